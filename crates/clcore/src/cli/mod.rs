@@ -1,0 +1,106 @@
+//! Command lines. One table of flags feeds both the parser and the help.
+
+mod args;
+mod help;
+
+pub use args::Args;
+
+/// A tool's command line.
+#[derive(Debug)]
+pub struct Tool {
+    /// The program's name.
+    pub name: &'static str,
+    /// Its version.
+    pub version: &'static str,
+    /// What it is for, in a line.
+    pub about: &'static str,
+    /// Its commands. The first runs when none is named.
+    pub commands: &'static [Command],
+}
+
+/// One command of a [`Tool`].
+#[derive(Debug)]
+pub struct Command {
+    name: &'static str,
+    about: &'static str,
+    operands: &'static str,
+    flags: &'static [Flag],
+    examples: &'static [&'static str],
+}
+
+impl Command {
+    /// A command with no operands and only the common flags.
+    pub const fn new(name: &'static str, about: &'static str) -> Self {
+        Self { name, about, operands: "", flags: &[], examples: &[] }
+    }
+
+    /// Its operands, as in `LAB FILE...` or `[ITEM]`. The parser counts by this text.
+    pub const fn operands(self, operands: &'static str) -> Self {
+        Self { operands, ..self }
+    }
+
+    /// Its own flags.
+    pub const fn flags(self, flags: &'static [Flag]) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// Whole command lines, which end its help.
+    pub const fn examples(self, examples: &'static [&'static str]) -> Self {
+        Self { examples, ..self }
+    }
+}
+
+/// One flag of a [`Command`].
+#[derive(Clone, Copy, Debug)]
+pub struct Flag {
+    long: &'static str,
+    short: Option<&'static str>,
+    value: Option<&'static str>,
+    repeatable: bool,
+    help: &'static str,
+}
+
+impl Flag {
+    /// A flag without a value, such as `--all`.
+    pub const fn switch(long: &'static str, help: &'static str) -> Self {
+        Self { long, short: None, value: None, repeatable: false, help }
+    }
+
+    /// A flag with a value, which the help calls `value`.
+    pub const fn value(long: &'static str, value: &'static str, help: &'static str) -> Self {
+        Self { value: Some(value), ..Self::switch(long, help) }
+    }
+
+    /// Allows the flag more than once.
+    pub const fn repeatable(self) -> Self {
+        Self { repeatable: true, ..self }
+    }
+
+    const fn short(self, short: &'static str) -> Self {
+        Self { short: Some(short), ..self }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        [self.long].into_iter().chain(self.short)
+    }
+}
+
+/// `-D NAME=VALUE`, which [`Args::preamble`] reads.
+pub const DEFINE: Flag =
+    Flag::value("--define", "NAME=VALUE", "define a macro; repeatable").short("-D").repeatable();
+/// `--preamble FILE`, which [`Args::preamble`] reads.
+pub const PREAMBLE: Flag = Flag::value("--preamble", "FILE", "OpenCL C to put before the kernel");
+
+pub(crate) const DEVICE: Flag =
+    Flag::value("--device", "SEL", "N, P:D, gpu, cpu, best, first, all, ask or a name").short("-d");
+/// `--json`, which every tool has.
+pub const JSON: Flag = Flag::switch("--json", "print one JSON document");
+pub(crate) const TIMEOUT: Flag =
+    Flag::value("--timeout", "SECONDS", "how long the driver may stay silent");
+pub(crate) const QUIET: Flag = Flag::switch("--quiet", "no progress").short("-q");
+pub(crate) const IN_PROCESS: Flag =
+    Flag::switch("--in-process", "no worker process, for debuggers");
+pub(crate) const HELP: Flag =
+    Flag::switch("--help", "this text; after a command, that command's").short("-h");
+pub(crate) const VERSION: Flag = Flag::switch("--version", "the version").short("-V");
+const COMMON: [Flag; 7] = [DEVICE, JSON, TIMEOUT, QUIET, IN_PROCESS, HELP, VERSION];

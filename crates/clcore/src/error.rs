@@ -1,0 +1,153 @@
+//! The one error type. It is plain data, so that it crosses from a worker to its parent intact.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Status, loader, text};
+
+/// A result whose error is [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why something could not be done. `Display` says what happened and [`Error::hint`] what to try.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Error {
+    /// The OpenCL loader library does not open; holds the system's reason.
+    NoLoader(String),
+    /// The loader found no platform.
+    NoDriver,
+    /// No platform has a usable device; holds the platforms' names.
+    NoDevice(Vec<String>),
+    /// An OpenCL call failed.
+    Call {
+        /// What was being done, such as "creating a buffer of 30 MB".
+        doing: String,
+        /// The OpenCL function.
+        call: String,
+        /// The code that it returned.
+        status: Status,
+    },
+    /// The driver answered a query with the wrong number of bytes.
+    Malformed(String),
+    /// A program did not compile.
+    Build {
+        /// The name of its last file.
+        file: String,
+        /// The compiler's log, with each file's own name and line numbers.
+        log: String,
+    },
+    /// A flag or an input file is wrong.
+    Usage(String),
+    /// The device returned wrong data, or a kernel did nothing.
+    WrongData(String),
+    /// The device or the host lacks something that the work needs.
+    Unsupported(String),
+    /// The worker process died; holds how.
+    Crashed(String),
+    /// The worker process was silent for this many seconds, and was ended.
+    TimedOut(f64),
+    /// The user pressed Ctrl-C.
+    Interrupted,
+    /// Output could not be written, or a process not started.
+    Io(String),
+    /// Whoever read standard output has stopped reading.
+    PipeClosed,
+}
+
+impl Error {
+    /// The process exit code for this error.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::PipeClosed => 0,
+            Self::WrongData(_) => 1,
+            Self::Usage(_) => 2,
+            Self::Interrupted => 130,
+            _ => 3,
+        }
+    }
+
+    /// What to try next.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::NoLoader(_) => {
+                "install the loader and a driver, such as `sudo apt install ocl-icd-libopencl1 \
+                 pocl-opencl-icd` (`ocl-icd` and `pocl` on Fedora and Arch); `devinfo doctor` says more"
+            }
+            Self::NoDriver => {
+                "install your GPU vendor's OpenCL runtime, or PoCL for the CPU \
+                 (`sudo apt install pocl-opencl-icd`); `devinfo doctor` says more"
+            }
+            Self::NoDevice(_) => {
+                "run `devinfo doctor` to learn why, or install PoCL for the CPU \
+                 (`sudo apt install pocl-opencl-icd`)"
+            }
+            Self::Call { status, .. } => status.hint(),
+            Self::Malformed(_) | Self::Crashed(_) => {
+                "run `devinfo doctor` to test each driver alone"
+            }
+            Self::Build { .. } => "start with the first error in the log",
+            Self::Usage(_) => "--help lists the flags, with examples",
+            Self::WrongData(_) => {
+                "the device or its driver is faulty; `maxalloc test` tests its memory"
+            }
+            Self::Unsupported(_) => {
+                "`devinfo` shows each device's limits; choose another with --device"
+            }
+            Self::TimedOut(_) => {
+                "run `devinfo doctor`, or raise --timeout if the device is only slow"
+            }
+            Self::Interrupted | Self::PipeClosed => "run it again for a complete result",
+            Self::Io(_) => "check the free space and the permissions",
+        }
+    }
+
+    pub(crate) fn call(doing: impl Into<String>, call: &str, code: i32) -> Self {
+        Self::Call {
+            doing: doing.into(),
+            call: call.into(),
+            status: Status(loader::original_code(code)),
+        }
+    }
+
+    /// Takes the code out of an `ocl` error, whose own text is a banner of many lines.
+    pub(crate) fn from_ocl(doing: impl Into<String>, call: &str, error: ocl::core::Error) -> Self {
+        match error.api_status() {
+            Some(status) => Self::call(doing, call, status as i32),
+            None => {
+                Self::Malformed(format!("{}: {call}: {}", doing.into(), error.to_string().trim()))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoLoader(reason) => write!(f, "no OpenCL loader: {reason}"),
+            Self::NoDriver => write!(f, "no OpenCL driver: the loader found no platform"),
+            Self::NoDevice(platforms) => {
+                write!(
+                    f,
+                    "no OpenCL device: nothing usable on {}",
+                    text::clean(&platforms.join(", "))
+                )
+            }
+            Self::Call { doing, call, status } => write!(f, "{doing}: {call} returned {status}"),
+            Self::Build { file, log } => write!(f, "{} does not build:\n{log}", text::clean(file)),
+            Self::Crashed(how) => write!(f, "the OpenCL worker crashed ({how})"),
+            Self::TimedOut(seconds) => {
+                write!(f, "the OpenCL worker hung: no answer for {seconds} s")
+            }
+            Self::Interrupted => write!(f, "interrupted"),
+            Self::PipeClosed => write!(f, "standard output was closed"),
+            Self::Malformed(message)
+            | Self::Usage(message)
+            | Self::WrongData(message)
+            | Self::Unsupported(message)
+            | Self::Io(message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

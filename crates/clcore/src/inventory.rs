@@ -1,0 +1,200 @@
+//! What is installed, as plain data: enough to choose a device and to name it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Device, Error, Platform, Result,
+    device::ask,
+    loader, query, system,
+    text::{self, clean},
+};
+
+/// The kind of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics processor, discrete or integrated.
+    Gpu,
+    /// An accelerator or a custom device.
+    Accelerator,
+    /// The host's processor.
+    Cpu,
+    /// A device that claims to be a CPU and a GPU at once, as Oclgrind does.
+    Simulator,
+    /// The driver would not say.
+    Unknown,
+}
+
+impl fmt::Display for DeviceKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// How a device is named in results. It displays on one line, safe for a terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// `P:D`: the platform's and the device's index, in the loader's order.
+    pub id: String,
+    /// The device's name.
+    pub name: String,
+    /// The platform's name.
+    pub platform: String,
+    /// The kind of device.
+    #[serde(rename = "type")]
+    pub kind: DeviceKind,
+    /// The driver's version.
+    pub driver: String,
+    /// The PCI address, as `0000:01:00.0`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pci: Option<String>,
+    /// The device's UUID.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uuid: Option<String>,
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pci = self.pci.as_ref().map(|pci| format!(", PCI {pci}")).unwrap_or_default();
+        let Self { id, name, kind, platform, .. } = self;
+        f.write_str(&clean(&format!("{id} {name} ({kind}, {platform}{pci})")))
+    }
+}
+
+/// One device in an [`Inventory`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DeviceEntry {
+    /// Its place among all devices, from 0.
+    pub index: usize,
+    /// Its names.
+    pub identity: Identity,
+    /// Whether the driver offers it for use.
+    pub available: bool,
+    /// Whether it shares the host's memory.
+    pub integrated: bool,
+    /// Compute units times clock in MHz.
+    pub compute: u64,
+}
+
+/// One platform in an [`Inventory`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PlatformEntry {
+    /// Its name.
+    pub name: String,
+    /// The driver's library.
+    pub library: Option<String>,
+    /// Its devices; there may be none.
+    pub devices: Vec<DeviceEntry>,
+    /// Why its devices could not be listed.
+    pub error: Option<Error>,
+}
+
+/// The loader, and every platform and device that it finds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// The loader's library.
+    pub loader: Option<String>,
+    /// The platforms, in the loader's order.
+    pub platforms: Vec<PlatformEntry>,
+    /// Queries that failed and so left a name or a ranking incomplete.
+    pub problems: Vec<String>,
+}
+
+impl Inventory {
+    /// Asks the drivers, in this process. The handles are in the order of [`DeviceEntry::index`].
+    pub fn scan() -> Result<(Self, Vec<Device>)> {
+        let loader = system::library_of(loader::open()?);
+        let mut inventory = Self { loader, ..Self::default() };
+        let mut handles = Vec::new();
+        for (p, platform) in Platform::list()?.into_iter().enumerate() {
+            let name = inventory.tolerate(ask!(platform, CL_PLATFORM_NAME), "unnamed".into());
+            let (found, error) =
+                platform.devices().map_or_else(|e| (Vec::new(), Some(e)), |d| (d, None));
+            let mut devices = Vec::new();
+            for (d, device) in found.into_iter().enumerate() {
+                devices.push(inventory.describe(&device, handles.len(), format!("{p}:{d}"), &name));
+                handles.push(device);
+            }
+            inventory.platforms.push(PlatformEntry {
+                name,
+                library: platform.library(),
+                devices,
+                error,
+            });
+        }
+        Ok((inventory, handles))
+    }
+
+    /// Every device, in order.
+    pub fn devices(&self) -> impl Iterator<Item = &DeviceEntry> {
+        self.platforms.iter().flat_map(|platform| &platform.devices)
+    }
+
+    /// One bad answer must not hide a device, nor pass in silence.
+    fn tolerate<T>(&mut self, answer: Result<T>, fallback: T) -> T {
+        answer.unwrap_or_else(|error| {
+            self.problems.push(error.to_string());
+            fallback
+        })
+    }
+
+    fn describe(
+        &mut self,
+        device: &Device,
+        index: usize,
+        id: String,
+        platform: &str,
+    ) -> DeviceEntry {
+        let extensions = self.tolerate(ask!(device, CL_DEVICE_EXTENSIONS), String::new());
+        let has = |name: &str| extensions.split_whitespace().any(|extension| extension == name);
+        let identity = Identity {
+            id,
+            name: self.tolerate(ask!(device, CL_DEVICE_NAME), "unnamed".into()),
+            platform: platform.into(),
+            kind: self.tolerate(device.kind(), DeviceKind::Unknown),
+            driver: self.tolerate(ask!(device, CL_DRIVER_VERSION), "unknown".into()),
+            pci: pci_address(device, has),
+            uuid: has("cl_khr_device_uuid").then(|| uuid(device)).flatten(),
+        };
+        DeviceEntry {
+            index,
+            identity,
+            available: self.tolerate(ask!(device, CL_DEVICE_AVAILABLE, 4), 1) != 0,
+            integrated: self.tolerate(device.has_unified_memory(), false),
+            compute: self.tolerate(ask!(device, CL_DEVICE_MAX_COMPUTE_UNITS, 4), 0)
+                * self.tolerate(ask!(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, 4), 0),
+        }
+    }
+}
+
+/// Some drivers answer with zeros, which identify nothing.
+fn uuid(device: &Device) -> Option<String> {
+    let raw: [u8; 16] = device.query(0x106A, "CL_DEVICE_UUID_KHR").ok()?.try_into().ok()?;
+    (raw != [0; 16]).then(|| text::uuid(&raw))
+}
+
+fn pci_address(device: &Device, has: impl Fn(&str) -> bool) -> Option<String> {
+    let word = |raw: &[u8]| query::number::<4>("", raw.into()).ok();
+    let ask = |id| device.query(id, "the PCI address").ok();
+    let [domain, bus, slot, function] = if has("cl_khr_pci_bus_info") {
+        ask(0x410F)?.chunks(4).filter_map(word).collect::<Vec<_>>().try_into().ok()?
+    } else if has("cl_nv_device_attribute_query") {
+        let domain = ask(0x400A).and_then(|raw| word(&raw)).unwrap_or(0);
+        let slot = word(&ask(0x4009)?)?;
+        [domain, word(&ask(0x4008)?)?, slot >> 3, slot & 7]
+    } else if has("cl_amd_device_attribute_query") {
+        let topology: [u8; 24] = ask(0x4037)?.try_into().ok()?;
+        let is_pcie = word(&topology[..4])? == 1;
+        is_pcie.then(|| [0, topology[21], topology[22], topology[23]].map(u64::from))?
+    } else {
+        return None;
+    };
+    Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}"))
+}

@@ -1,0 +1,106 @@
+//! Stand-ins for the `cl*` symbols, which look up the real function at first use. They also keep
+//! from `ocl` the two things that make it panic: a code it does not know, and a failed release.
+
+use std::{cell::Cell, error::Error as _, ffi::c_void, sync::LazyLock};
+
+use libloading::Library;
+
+use crate::{Error, Result};
+
+/// Handed to `ocl` in place of a code that it does not know.
+const STAND_IN: i32 = -9999;
+/// `CL_INVALID_OPERATION`, for a function that the loader lacks.
+pub(super) const MISSING: i32 = -59;
+
+thread_local! {
+    static REPLACED: Cell<i32> = const { Cell::new(STAND_IN) };
+}
+
+static LOADER: LazyLock<std::result::Result<Library, String>> = LazyLock::new(|| {
+    // SAFETY: this runs the loader's initialisers, as linking to it would.
+    unsafe { Library::new("libOpenCL.so.1") }
+        .map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))
+});
+
+/// An address inside the loader, or why there is none.
+pub(crate) fn open() -> Result<*const c_void> {
+    resolve("clGetPlatformIDs\0").map(|address| address as *const c_void).ok_or_else(|| {
+        let reason = LOADER.as_ref().err().cloned();
+        Error::NoLoader(reason.unwrap_or("libOpenCL.so.1 has no clGetPlatformIDs".into()))
+    })
+}
+
+/// The code that the driver really gave, for one that this thread has just received.
+pub(crate) fn original_code(code: i32) -> i32 {
+    if code == STAND_IN { REPLACED.get() } else { code }
+}
+
+pub(super) fn known_to_ocl(code: i32) -> i32 {
+    if matches!(code, -19..=0 | -70..=-30 | -1001 | -1000) {
+        return code;
+    }
+    REPLACED.set(code);
+    STAND_IN
+}
+
+/// `name` ends in NUL.
+pub(super) fn resolve(name: &str) -> Option<usize> {
+    // A preloaded implementation, as under `oclgrind ./tool`, must win over the loader.
+    // SAFETY: `name` is a C string.
+    let preloaded = unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr().cast()) };
+    if !preloaded.is_null() {
+        return Some(preloaded as usize);
+    }
+    // SAFETY: only the symbol's address is taken, and the library is never closed.
+    let symbol = unsafe { LOADER.as_ref().ok()?.get::<*const c_void>(name.as_bytes()) };
+    symbol.ok().map(|symbol| *symbol as usize)
+}
+
+/// Defines one forwarder for each row. `status` and `release` return a code; `create` returns an
+/// object and reports through a last `*mut cl_int`, which its row leaves out.
+macro_rules! forward {
+    ($($kind:ident $name:ident($($type:ty),*) $(-> $object:ty)?;)*) => {
+        $(forward!(@name $kind $name [$($object)?] [] [$($type,)*] [a b c d e f g h i j k l m n]);)*
+    };
+    (@name $kind:ident $name:ident $object:tt [$($named:tt)*] [$type:ty, $($rest:ty,)*]
+        [$arg:ident $($spare:ident)*]) => {
+        forward!(@name $kind $name $object [$($named)* $arg: $type,] [$($rest,)*] [$($spare)*]);
+    };
+    (@name status $name:ident [] [$($named:tt)*] [] $spare:tt) => {
+        forward!(@define $name [$($named)*] cl_int, |code| {
+            super::forward::known_to_ocl(code.unwrap_or(super::forward::MISSING))
+        });
+    };
+    (@name release $name:ident [] [$($named:tt)*] [] $spare:tt) => {
+        forward!(@define $name [$($named)*] cl_int, |_code| CL_SUCCESS);
+    };
+    (@name address $name:ident [$object:ty] [$($named:tt)*] [] $spare:tt) => {
+        forward!(@define $name [$($named)*] $object, |found| found.unwrap_or(std::ptr::null_mut()));
+    };
+    (@name create $name:ident [$object:ty] [$($named:tt)*] [] $spare:tt) => {
+        forward!(@define $name [$($named)* code: *mut cl_int,] $object, |object| {
+            // SAFETY: OpenCL requires this pointer to be null or writable.
+            if let Some(code) = unsafe { code.as_mut() } {
+                *code = object.map_or(super::forward::MISSING, |_| super::forward::known_to_ocl(*code));
+            }
+            object.unwrap_or(std::ptr::null_mut())
+        });
+    };
+    (@define $name:ident [$($arg:ident: $type:ty,)*] $out:ty, |$result:ident| $finish:expr) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "system" fn $name($($arg: $type),*) -> $out {
+            type Function = unsafe extern "system" fn($($type),*) -> $out;
+            const _: Function = ocl::ffi::$name;
+            static ADDRESS: std::sync::LazyLock<Option<usize>> = std::sync::LazyLock::new(|| {
+                super::forward::resolve(concat!(stringify!($name), "\0"))
+            });
+            // SAFETY: the constant above proves the signature, and the caller answers for the
+            // arguments exactly as if it had called the loader.
+            let $result = ADDRESS.map(|address| unsafe {
+                std::mem::transmute::<usize, Function>(address)($($arg),*)
+            });
+            $finish
+        }
+    };
+}
+pub(super) use forward;

@@ -1,0 +1,148 @@
+//! A context and a queue on one device.
+
+use ocl::{core, ffi};
+
+use crate::{Device, Error, Kernel, KernelArg, Limits, Result, query};
+
+/// An open device. Commands run in the order that they are given.
+#[derive(Debug)]
+pub struct Session {
+    pub(crate) queue: core::CommandQueue,
+    pub(crate) context: core::Context,
+    pub(crate) device: Device,
+    limits: Limits,
+}
+
+/// The work-items of one launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    dimensions: u32,
+    items: [usize; 2],
+    group: [usize; 2],
+}
+
+impl Grid {
+    /// At least `items` work-items in groups of `group`: the last group is filled up.
+    pub fn line(items: u64, group: usize) -> Self {
+        Self { dimensions: 1, ..Self::plane([items, 1], [group, 1]) }
+    }
+
+    /// The same in two dimensions.
+    pub fn plane(items: [u64; 2], group: [usize; 2]) -> Self {
+        let group = group.map(|size| size.max(1));
+        let items = [0, 1].map(|axis| (items[axis] as usize).max(1).next_multiple_of(group[axis]));
+        Self { dimensions: 2, items, group }
+    }
+
+    /// The number of work-items in one group.
+    pub fn group_size(&self) -> usize {
+        self.group[0] * self.group[1]
+    }
+}
+
+/// A kernel that has been queued, and may still be running.
+#[derive(Debug)]
+pub struct Launched(core::Event);
+
+impl Launched {
+    /// When it began and ended, in the device's nanoseconds.
+    pub(crate) fn span_ns(&self) -> Result<(u64, u64)> {
+        let ask = |id| {
+            let mut time = 0u64;
+            // SAFETY: the event is live, and `time` has the eight bytes promised.
+            let code = unsafe {
+                ffi::clGetEventProfilingInfo(
+                    *self.0.as_ptr_ref(),
+                    id,
+                    8,
+                    (&raw mut time).cast(),
+                    std::ptr::null_mut(),
+                )
+            };
+            query::check("reading the device's clock", "clGetEventProfilingInfo", code)
+                .map(|()| time)
+        };
+        Ok((ask(ffi::CL_PROFILING_COMMAND_START)?, ask(ffi::CL_PROFILING_COMMAND_END)?))
+    }
+}
+
+fn new_queue(context: &core::Context, device: &Device) -> Result<core::CommandQueue> {
+    core::create_command_queue(context, device.id, Some(core::QUEUE_PROFILING_ENABLE))
+        .map_err(|error| Error::from_ocl("opening the device", "clCreateCommandQueue", error))
+}
+
+impl Session {
+    /// Opens `device`.
+    pub fn open(device: &Device) -> Result<Self> {
+        let limits = device.limits()?;
+        let properties = core::ContextProperties::new().platform(device.platform.0);
+        let context = core::create_context(Some(&properties), &[device.id], None, None)
+            .map_err(|error| Error::from_ocl("opening the device", "clCreateContext", error))?;
+        Ok(Self { queue: new_queue(&context, device)?, context, device: *device, limits })
+    }
+
+    /// What the device says that it can do.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Waits for what is still queued after a command has failed, and replaces the queue if the
+    /// driver has left it unusable.
+    pub fn recover(&mut self) -> Result<()> {
+        // The first wait may only repeat the failure. A sound queue is kept, since a full device
+        // has no room for a new one.
+        if self.finish().or_else(|_| self.finish()).is_err() {
+            self.queue = new_queue(&self.context, &self.device)?;
+        }
+        Ok(())
+    }
+
+    /// Queues `kernel` with one of `args` for each of its parameters.
+    ///
+    /// # Safety
+    ///
+    /// With these arguments and this grid the kernel must stay inside its buffers, none of which
+    /// may be mapped. On a CPU device it is native code in this process.
+    pub unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        args: &[&dyn KernelArg],
+        grid: Grid,
+    ) -> Result<Launched> {
+        let failed =
+            |call, error| Error::from_ocl(format!("launching kernel {}", kernel.name), call, error);
+        for (index, arg) in (0..).zip(args) {
+            core::set_kernel_arg(&kernel.handle, index, arg.value())
+                .map_err(|e| failed("clSetKernelArg", e))?;
+        }
+        let mut event = core::Event::null();
+        // SAFETY: the caller vouches for the kernel.
+        unsafe {
+            core::enqueue_kernel(
+                &self.queue,
+                &kernel.handle,
+                grid.dimensions,
+                None,
+                &[grid.items[0], grid.items[1], 1],
+                Some([grid.group[0], grid.group[1], 1]),
+                None::<core::Event>,
+                Some(&mut event),
+            )
+        }
+        .map_err(|error| failed("clEnqueueNDRangeKernel", error))?;
+        Ok(Launched(event))
+    }
+
+    /// Waits for everything queued.
+    pub fn finish(&self) -> Result<()> {
+        core::finish(&self.queue)
+            .map_err(|error| Error::from_ocl("waiting for the device", "clFinish", error))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // After an error, kernels may still be queued; some drivers crash if released under them.
+        let _ = self.finish();
+    }
+}

@@ -1,0 +1,135 @@
+//! The parent's side: send a job, pass on its events, and turn a death or a silence into an error.
+
+use std::{io::Write, marker::PhantomData, time::Duration};
+
+use super::{Job, Message, Progress, SHORT_TIMEOUT, Settings, link::Link, wait};
+use crate::{DeviceEntry, Error, Inventory, Result, system, text};
+
+/// Runs jobs of type `J` in a worker, and starts a new worker when the last one has ended.
+///
+/// The binary's `main` must be [`app::main`](crate::app::main) with the same `J`. Dropping the
+/// runner ends the worker, and copies to standard error whatever the driver printed.
+pub struct Runner<J: Job> {
+    settings: Settings,
+    link: Option<Link>,
+    inventory: Inventory,
+    printed: String,
+    job: PhantomData<J>,
+}
+
+impl<J: Job> Runner<J> {
+    /// Starts a worker, and waits for its list of devices. From here on, Ctrl-C makes the
+    /// methods of any runner return [`Error::Interrupted`].
+    pub fn start(settings: Settings) -> Result<Self> {
+        system::catch_interrupts();
+        let mut runner = Self {
+            settings,
+            link: None,
+            inventory: Inventory::default(),
+            printed: String::new(),
+            job: PhantomData,
+        };
+        runner.inventory = runner.connect()?;
+        Ok(runner)
+    }
+
+    /// The devices that the first worker found.
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    /// Runs `job` on `device`, and hands each of its events to `handle`, which may print. After
+    /// any error the worker has been ended.
+    pub fn run(
+        &mut self,
+        device: &DeviceEntry,
+        job: &J,
+        handle: impl FnMut(J::Event) -> Result<()>,
+    ) -> Result<()> {
+        self.follow(Some(device), job, handle).inspect_err(|_| drop(self.disconnect()))
+    }
+
+    /// The same, for work that concerns the drivers and no one device.
+    pub fn run_without_device(
+        &mut self,
+        job: &J,
+        handle: impl FnMut(J::Event) -> Result<()>,
+    ) -> Result<()> {
+        self.follow(None, job, handle).inspect_err(|_| drop(self.disconnect()))
+    }
+
+    /// Ends the worker, and returns what drivers and kernels have printed, up to 64 KiB a worker.
+    pub fn retire(&mut self) -> String {
+        self.disconnect();
+        std::mem::take(&mut self.printed)
+    }
+
+    fn follow(
+        &mut self,
+        device: Option<&DeviceEntry>,
+        job: &J,
+        mut handle: impl FnMut(J::Event) -> Result<()>,
+    ) -> Result<()> {
+        if self.link.is_none() {
+            let relisted = self.connect()?;
+            let moved = |device: &&DeviceEntry| {
+                !relisted.devices().any(|other| {
+                    (other.index, &other.identity.id) == (device.index, &device.identity.id)
+                })
+            };
+            if let Some(device) = device.filter(moved) {
+                return Err(Error::Unsupported(format!("{} is no longer listed", device.identity)));
+            }
+        }
+        let order = serde_json::to_string(&(device.map(|device| device.index), job))
+            .expect("jobs are plain data");
+        // A worker that has died is found out by the next read.
+        let _ = self.link.as_ref().map(|link| link.orders.send(order));
+        let progress = Progress::new(&self.settings);
+        loop {
+            match self.receive(job.timeout())? {
+                Message::Event(event) => progress.suspend(|| handle(event))?,
+                Message::Progress(share, doing) => progress.set(share, &doing),
+                Message::Done(result) => return result,
+                Message::Listed(_) => {}
+            }
+        }
+    }
+
+    fn connect(&mut self) -> Result<Inventory> {
+        self.link = Some(Link::open::<J>(&self.settings)?);
+        match self.receive(SHORT_TIMEOUT) {
+            Ok(Message::Listed(inventory)) => inventory,
+            Ok(_) => Err(Error::Crashed("it listed no devices".into())),
+            Err(Error::Crashed(how)) => {
+                Err(Error::Crashed(format!("{how}, while listing devices")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn receive(&mut self, default_timeout: Duration) -> Result<Message<J::Event>> {
+        let timeout =
+            (!self.settings.in_process).then(|| self.settings.timeout.unwrap_or(default_timeout));
+        let line = self.link.as_ref().map_or(Ok(None), |link| wait(&link.replies, timeout))?;
+        // A line that does not parse was cut short by the worker's death.
+        line.and_then(|line| serde_json::from_str(&line).ok()).ok_or_else(|| {
+            let how = self.disconnect();
+            // A terminal sends Ctrl-C to the worker as well, which may die first.
+            if system::interrupted() { Error::Interrupted } else { Error::Crashed(how) }
+        })
+    }
+
+    /// Returns how the worker ended.
+    fn disconnect(&mut self) -> String {
+        let (how, printed) = self.link.take().map(Link::close).unwrap_or_default();
+        self.printed += &printed;
+        how
+    }
+}
+
+impl<J: Job> Drop for Runner<J> {
+    fn drop(&mut self) {
+        let _ = std::io::stderr().write_all(text::block("", &self.retire()).as_bytes());
+    }
+}

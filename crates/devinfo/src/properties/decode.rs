@@ -1,0 +1,152 @@
+//! From a driver's bytes to a typed value.
+
+use std::ffi::{CStr, c_char};
+
+use clcore::text;
+use serde_json::{Value, json};
+
+use super::{Kind, Names, Width};
+
+type Decoded<T> = Result<T, String>;
+
+/// The size of a name inside a structure.
+const NAME_BYTES: usize = 64;
+
+impl Width {
+    fn bytes(self) -> usize {
+        match self {
+            Self::Uint => 4,
+            Self::Ulong => 8,
+            Self::Size => size_of::<usize>(),
+        }
+    }
+}
+
+fn exactly(bytes: &[u8], size: usize) -> Decoded<&[u8]> {
+    if bytes.len() == size {
+        Ok(bytes)
+    } else {
+        Err(format!("the driver gave {} bytes, not {size}", bytes.len()))
+    }
+}
+
+fn records(bytes: &[u8], size: usize) -> Decoded<std::slice::Chunks<'_, u8>> {
+    match bytes.len() % size {
+        0 => Ok(bytes.chunks(size)),
+        _ => Err(format!("the driver gave {} bytes, not a multiple of {size}", bytes.len())),
+    }
+}
+
+/// `bytes` has four or eight.
+fn unsigned(bytes: &[u8]) -> u64 {
+    let narrow = || u32::from_ne_bytes(bytes.try_into().unwrap_or_default()).into();
+    bytes.try_into().map_or_else(|_| narrow(), u64::from_ne_bytes)
+}
+
+fn name_of(names: Names, key: u64, value: u64) -> String {
+    names
+        .iter()
+        .find(|(own, _)| *own == key)
+        .map_or_else(|| format!("{value:#x}"), |(_, name)| name.to_string())
+}
+
+/// In the table's order, and then any bits that it does not know.
+fn bit_names(names: Names, field: u64) -> Vec<String> {
+    let mut set: Vec<u64> = (0..64).filter(|bit| field >> bit & 1 == 1).collect();
+    set.sort_by_key(|bit| names.iter().position(|(own, _)| own == bit).unwrap_or(usize::MAX));
+    set.into_iter().map(|bit| name_of(names, bit, 1 << bit)).collect()
+}
+
+fn version(packed: u64) -> String {
+    format!("{}.{}.{}", packed >> 22, packed >> 12 & 0x3FF, packed & 0xFFF)
+}
+
+pub fn value(kind: Kind, bytes: &[u8]) -> Decoded<Value> {
+    let one = |width: Width| exactly(bytes, width.bytes()).map(unsigned);
+    let many = |width: Width| records(bytes, width.bytes()).map(|all| all.map(unsigned));
+    Ok(match kind {
+        Kind::Text => json!(text::from_driver(bytes)),
+        Kind::Words(separator) => text::from_driver(bytes).split(separator).map(str::trim).filter(|word| !word.is_empty()).collect(),
+        Kind::Bool => json!(one(Width::Uint)? != 0),
+        Kind::Number(width, _) | Kind::Bytes(width) | Kind::Hex(width) => json!(one(width)?),
+        Kind::Numbers(width) => many(width)?.collect(),
+        Kind::Bits(width, names) => json!(bit_names(names, one(width)?)),
+        Kind::LooseBits(names) => json!(bit_names(names, one(Width::Uint).or(one(Width::Ulong))?)),
+        Kind::Enum(names) => one(Width::Uint).map(|value| json!(name_of(names, value, value)))?,
+        Kind::Enums(width, names) => many(width)?.map(|value| name_of(names, value, value)).collect(),
+        Kind::Version => json!(version(one(Width::Uint)?)),
+        Kind::NamedVersions => records(bytes, 4 + NAME_BYTES)?
+            .map(|record| json!({ "name": text::from_driver(&record[4..]), "version": version(unsigned(&record[..4])) }))
+            .collect(),
+        Kind::Strings => (many(Width::Size)?.filter(|&address| address != 0))
+            // SAFETY: the specification has the driver keep these strings; this runs in a worker.
+            .map(|address| text::from_driver(unsafe { CStr::from_ptr(address as usize as *const c_char) }.to_bytes()))
+            .collect(),
+        Kind::Flags(names) => {
+            let flags = exactly(bytes, 4 * names.len())?.chunks(4).zip(names);
+            flags.filter(|(flag, _)| unsigned(flag) != 0).map(|(_, (_, name))| *name).collect()
+        }
+        Kind::Uuid => json!(text::uuid(&exactly(bytes, 16)?.try_into().unwrap_or_default())),
+        Kind::Luid => {
+            let hex: String = exactly(bytes, 8)?.iter().map(|byte| format!("{byte:02x}")).collect();
+            json!(format!("{}-{}", &hex[..4], &hex[4..]))
+        }
+        Kind::Pci => {
+            let parts: Vec<_> = exactly(bytes, 16)?.chunks(4).map(unsigned).collect();
+            json!(format!("{:04x}:{:02x}:{:02x}.{:x}", parts[0], parts[1], parts[2], parts[3]))
+        }
+        Kind::AmdTopology => exactly(bytes, 24).map(|raw| json!(format!("0000:{:02x}:{:02x}.{:x}", raw[21], raw[22], raw[23])))?,
+        Kind::IntelQueueFamilies => records(bytes, 24 + NAME_BYTES)?
+            .map(|record| {
+                let properties = bit_names(super::names::QUEUE, unsigned(&record[..8]));
+                let (capabilities, count) = (unsigned(&record[8..16]), unsigned(&record[16..20]));
+                json!({ "name": text::from_driver(&record[20..]), "count": count, "properties": properties, "capabilities": capabilities })
+            })
+            .collect(),
+        Kind::Handle => json!(if one(Width::Size)? == 0 { "none" } else { "set" }),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::properties::{self, raw};
+
+    fn shown(name: &str, bytes: &[u8]) -> Decoded<String> {
+        value(properties::row(name).unwrap().kind, bytes).map(|value| raw(name, &value))
+    }
+
+    #[test]
+    fn vendor_structures_are_read() {
+        let pci: Vec<u8> = [0u32, 0x1B, 6, 1].iter().flat_map(|part| part.to_ne_bytes()).collect();
+        assert_eq!(shown("CL_DEVICE_PCI_BUS_INFO_KHR", &pci).unwrap(), "PCI-E, 0000:1b:06.1");
+        assert_eq!(
+            shown("CL_DEVICE_TOPOLOGY_AMD", &[&[1][..], &[0; 20], &[3, 0, 1]].concat()).unwrap(),
+            "PCI-E, 0000:03:00.1"
+        );
+        assert_eq!(
+            shown("CL_DEVICE_LUID_KHR", &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap(),
+            "0102-030405060708"
+        );
+    }
+
+    #[test]
+    fn an_unknown_bit_keeps_its_value() {
+        assert_eq!(
+            shown("CL_DEVICE_EXECUTION_CAPABILITIES", &0x101u64.to_ne_bytes()).unwrap(),
+            "CL_EXEC_KERNEL | 0x100"
+        );
+    }
+
+    #[test]
+    fn no_size_of_answer_panics_and_a_fixed_size_is_enforced() {
+        for row in properties::rows_of(properties::DEVICE) {
+            let accepted = (0..100).filter(|&size| value(row.kind, &vec![0; size]).is_ok()).count();
+            let fixed = matches!(
+                row.kind,
+                Kind::Bool | Kind::Number(..) | Kind::Bytes(_) | Kind::Bits(..) | Kind::Uuid
+            );
+            assert!(accepted >= 1 && (!fixed || accepted == 1), "{}", row.name);
+        }
+    }
+}

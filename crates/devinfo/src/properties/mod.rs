@@ -1,0 +1,193 @@
+//! Every property that can be asked for: one table, and how to ask and show each kind of row.
+
+mod decode;
+mod format;
+mod names;
+mod table;
+
+use clcore::{Device, Platform, Result};
+use serde_json::Value;
+
+use crate::report::Answers;
+pub use format::{items, raw, readable};
+pub use table::{DEVICE, PLATFORM};
+
+/// Names for the values of an enumeration, or for the bits of a bit field by their number.
+pub type Names = &'static [(u64, &'static str)];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Width {
+    /// `cl_uint`
+    Uint,
+    /// `cl_ulong`, `cl_bitfield`
+    Ulong,
+    /// `size_t`, `intptr_t`, a handle
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Text,
+    /// A string of items with this separator.
+    Words(char),
+    Bool,
+    /// A number, and its unit.
+    Number(Width, &'static str),
+    Bytes(Width),
+    Hex(Width),
+    Numbers(Width),
+    Bits(Width, Names),
+    /// A bit field that PoCL answers in 32 bits and other drivers in 64.
+    LooseBits(Names),
+    Enum(Names),
+    Enums(Width, Names),
+    /// `cl_version`
+    Version,
+    /// An array of `cl_name_version`.
+    NamedVersions,
+    /// An array of C strings.
+    Strings,
+    /// A structure of `cl_bool`, with a name for each.
+    Flags(Names),
+    Uuid,
+    Luid,
+    Pci,
+    AmdTopology,
+    IntelQueueFamilies,
+    /// A handle, whose address means nothing outside the worker: only whether it is set is kept.
+    Handle,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub id: u32,
+    pub name: &'static str,
+    pub kind: Kind,
+    /// The OpenCL version or the extensions that bring it, any one of which is enough.
+    pub needs: &'static str,
+}
+
+pub struct Group {
+    pub title: &'static str,
+    pub rows: &'static [Row],
+}
+
+fn rows_of(groups: &'static [Group]) -> impl Iterator<Item = &'static Row> {
+    groups.iter().flat_map(|group| group.rows)
+}
+
+pub fn row(name: &str) -> Option<&'static Row> {
+    rows_of(DEVICE).chain(rows_of(PLATFORM)).find(|row| row.name == name)
+}
+
+/// The row that a user means by `name`, in any case and with or without its prefix.
+pub fn named(name: &str) -> Option<&'static Row> {
+    let is = |row: &&Row| {
+        ["", "CL_DEVICE_", "CL_"]
+            .iter()
+            .any(|prefix| row.name.eq_ignore_ascii_case(&format!("{prefix}{}", name.trim())))
+    };
+    rows_of(DEVICE).chain(rows_of(PLATFORM)).find(is)
+}
+
+/// The property called `text`, or failing that all whose names contain it.
+pub fn matching(text: &str) -> std::result::Result<Vec<&'static str>, String> {
+    let all = rows_of(DEVICE).chain(rows_of(PLATFORM)).map(|row| row.name);
+    let found: Vec<_> = match named(text) {
+        Some(row) => vec![row.name],
+        None => all.filter(|name| name.to_uppercase().contains(&text.to_uppercase())).collect(),
+    };
+    if found.is_empty() {
+        Err("no property has that in its name; --raw lists them".into())
+    } else {
+        Ok(found)
+    }
+}
+
+/// The first dotted number in `text`: `[3, 0, 1]` from "OpenCL 3.0.1-beta".
+pub fn version_in(text: &str) -> Option<Vec<u64>> {
+    let numbers =
+        text.split(|c: char| !c.is_ascii_digit() && c != '.').map(|run| run.trim_matches('.'));
+    let mut versions = numbers.filter_map(|run| {
+        run.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u64>>>()
+    });
+    versions.clone().find(|version| version.len() > 1).or_else(|| versions.next())
+}
+
+pub fn of_platform(platform: &Platform) -> Answers {
+    gather(PLATFORM, "CL_PLATFORM", |row| platform.query(row.id, row.name))
+}
+
+pub fn of_device(device: &Device) -> Answers {
+    gather(DEVICE, "CL_DEVICE", |row| device.query(row.id, row.name))
+}
+
+fn gather(
+    groups: &'static [Group],
+    prefix: &str,
+    query: impl Fn(&Row) -> Result<Vec<u8>>,
+) -> Answers {
+    let ask = |row: &Row| {
+        query(row)
+            .map_err(|error| error.to_string())
+            .and_then(|bytes| decode::value(row.kind, &bytes))
+    };
+    let known = |name| row(&format!("{prefix}_{name}")).and_then(|row| ask(row).ok());
+    let (version, extensions) =
+        (known("VERSION").and_then(|text| version_in(text.as_str()?)), known("EXTENSIONS"));
+    let versioned = version
+        .as_ref()
+        .filter(|version| version[0] >= 3)
+        .and_then(|_| known("EXTENSIONS_WITH_VERSION"));
+    let version_of = |name| {
+        version_in(
+            versioned.as_ref()?.as_array()?.iter().find(|item| item["name"] == name)?["version"]
+                .as_str()?,
+        )
+    };
+    let has = |need: &'static str| match need.split_once(':') {
+        Some((extension, since)) => Some(version_of(extension) >= version_in(since)),
+        None if need.starts_with("cl_") => {
+            Some(extensions.as_ref()?.as_array()?.contains(&Value::from(need)))
+        }
+        None => Some(need == "1.0" || version.clone()? >= version_in(need)?),
+    };
+    let mut answers = Answers::default();
+    for row in rows_of(groups) {
+        let verdicts: Vec<_> = row.needs.split(' ').map(has).collect();
+        // Where the version or the extensions could not be read, a row is tried and may be absent.
+        let (applies, might_apply) = (verdicts.contains(&Some(true)), verdicts.contains(&None));
+        match (applies || might_apply).then(|| ask(row)) {
+            Some(Ok(value)) => drop(answers.properties.insert(row.name.into(), value)),
+            Some(Err(why)) if applies => drop(answers.failed.insert(row.name.into(), why)),
+            _ => {}
+        }
+    }
+    answers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_stands_twice() {
+        let names: Vec<_> = rows_of(DEVICE).chain(rows_of(PLATFORM)).map(|row| row.name).collect();
+        assert_eq!(names.len(), std::collections::BTreeSet::from_iter(&names).len());
+    }
+
+    #[test]
+    fn odd_versions_are_read() {
+        let versions =
+            ["OpenCL 3.0.1 x", "OpenCL 3.0-beta", "r32 OpenCL C 1.2 ", "580.178.04", "7", "none"];
+        let expected = [
+            Some(vec![3, 0, 1]),
+            Some(vec![3, 0]),
+            Some(vec![1, 2]),
+            Some(vec![580, 178, 4]),
+            Some(vec![7]),
+            None,
+        ];
+        assert_eq!(versions.map(version_in), expected);
+    }
+}

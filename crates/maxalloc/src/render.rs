@@ -1,0 +1,144 @@
+//! The report as text. Scripts read the lines `Created OpenCL context.`, `Global memory size:`,
+//! `Allocated`, `Accessed` and `Verified`, so those never change and no other line begins alike.
+
+use clcore::{
+    Identity, text,
+    units::{self, MB},
+};
+
+use crate::report::{Figures, Stop, TestFigures, WrongWord};
+
+pub fn head(device: &Identity, figures: &Figures) -> String {
+    let size = figures.reported_global_bytes / MB;
+    format!("Using device: {device}\nCreated OpenCL context.\nGlobal memory size: {size} MB\n")
+}
+
+pub fn body(figures: &Figures) -> String {
+    let [allocated, accessed, verified] =
+        [figures.allocated_bytes, figures.accessed_bytes, figures.verified_bytes]
+            .map(|bytes| bytes / MB);
+    let mut out =
+        format!("Allocated {allocated} MB\nAccessed {accessed} MB\nVerified {verified} MB\n\n");
+    if figures.verified_bytes > 0 {
+        out += &format!("{:<16}{:>11}{:>20}\n", "", "reported", "measured");
+        let capped =
+            matches!(figures.stopped_by, Some(Stop::DeviceSize | Stop::Maxmem | Stop::HostMemory));
+        let capped = capped && figures.error_count == 0;
+        out += &row("Total", figures.reported_global_bytes, figures.verified_bytes, capped);
+        if let Some(largest) = figures.largest_buffer_bytes {
+            let cut_short =
+                matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
+            out += &row(
+                "Largest buffer",
+                figures.reported_max_buffer_bytes,
+                largest,
+                largest >= figures.cap_bytes || cut_short,
+            );
+        }
+        out += "\n";
+    }
+    out.extend(explanation(figures).map(|sentence| text::wrap("", "", &sentence)));
+    out.extend(
+        figures.held_bytes.map(|bytes| format!("Held {}, and gave it back.\n", size(bytes))),
+    );
+    out.extend(figures.test.as_ref().map(|test| test_table(test, figures.seed)));
+    if figures.error_count > 0 {
+        out += &errors(figures);
+    }
+    if let Some(required) = figures.required_bytes.filter(|_| figures.falls_short()) {
+        let (failed, got) = (text::verdict("Failed:", false), size(figures.verified_bytes));
+        out += &format!("{failed} {} was asked for, and {got} verified.\n", size(required));
+    }
+    out
+}
+
+fn size(bytes: u64) -> String {
+    if bytes < MB { units::decimal(bytes) } else { format!("{} MB", bytes / MB) }
+}
+
+fn row(label: &str, reported: u64, measured: u64, at_least: bool) -> String {
+    let share = measured as f64 / reported.max(1) as f64;
+    let measured = format!("{}{}", if at_least { "at least " } else { "" }, size(measured));
+    let room = text::terminal_width().and_then(|width| width.checked_sub(58));
+    let bar = room.map(|room| format!("  {}", text::bar(share, room.min(30)))).unwrap_or_default();
+    format!("{label:<16}{:>11}{measured:>20}{:>7.1}%{bar}\n", size(reported), 100.0 * share)
+}
+
+fn explanation(figures: &Figures) -> Option<String> {
+    let (reached, cap) = (size(figures.accessed_bytes), size(figures.cap_bytes));
+    Some(match figures.stopped_by? {
+        Stop::Driver => format!(
+            "The driver refused more{}. The {} short of the reported size may be held by the driver itself, \
+             a display or other programs.",
+            figures.refusal.as_ref().map(|refusal| format!(" ({refusal})")).unwrap_or_default(),
+            size(figures.reported_global_bytes.saturating_sub(figures.accessed_bytes)),
+        ),
+        Stop::DeviceSize => {
+            format!(
+                "Stopped at the reported size, so the device holds at least {reached}; --overcommit goes on."
+            )
+        }
+        Stop::Maxmem => format!(
+            "Stopped at this run's cap of {cap}, so the device holds at least {reached}; --maxmem sets the cap."
+        ),
+        Stop::HostMemory => format!(
+            "Stopped to keep the host from swapping, so the device holds at least {reached}. Its buffers draw \
+             on the host's memory, of which other programs may hold much."
+        ),
+        Stop::Slowdown => format!(
+            "Stopped because bandwidth fell from {} on, and stayed down. That is likely a spill to host memory: \
+             count only what lies below it. Other programs may hold the rest of the device.",
+            size(figures.spill_from_bytes.unwrap_or(0)),
+        ),
+        Stop::Crash => format!(
+            "The driver crashed or was killed after {reached}; a --maxmem below that may finish."
+        ),
+        Stop::Timeout => {
+            format!("The driver hung after {reached}; a --maxmem below that may finish.")
+        }
+        Stop::Interrupt => "Interrupted; these are the figures reached.".into(),
+    })
+}
+
+fn test_table(test: &TestFigures, seed: u32) -> String {
+    let mut out = format!("\n{:<20}{:>6}{:>12}\n", "Pattern", "runs", "errors");
+    out.extend(
+        test.patterns
+            .iter()
+            .map(|p| format!("{:<20}{:>6}{:>12}\n", text::clean(&p.name), p.runs, p.error_count)),
+    );
+    let [time, rate] = [test.time_s, test.gb_per_s].map(units::significant);
+    let (passes, moved) = (test.passes, units::decimal(test.moved_bytes));
+    out += &format!(
+        "\nComplete passes: {passes}. Wrote and read {moved} in {time} s, at {rate} GB/s.\n"
+    );
+    out += &format!("--seed {seed} repeats this run.\n");
+    out.extend(test.injected.as_ref().map(|word| format!("Injected: {}\n", wrong_word(word))));
+    out
+}
+
+fn wrong_word(word: &WrongWord) -> String {
+    let WrongWord { during, buffer, offset_bytes, expected, actual } = word;
+    let during = text::clean(during);
+    format!(
+        "buffer {buffer}, offset {offset_bytes:#x}: expected {expected:#010x}, actual {actual:#010x} ({during})"
+    )
+}
+
+fn errors(figures: &Figures) -> String {
+    let (failed, count) = (text::verdict("Failed:", false), figures.error_count);
+    let mut out = format!(
+        "\n{failed} {count} wrong {}. The first seen:\n",
+        if count == 1 { "word" } else { "words" }
+    );
+    out.extend(figures.errors.iter().map(|word| format!("  {}\n", wrong_word(word))));
+    out += "Bits that flipped:\n";
+    let most = figures.flipped_bits.iter().copied().max().unwrap_or(0);
+    for (bit, &flips) in figures.flipped_bits.iter().enumerate().filter(|(_, flips)| **flips > 0) {
+        out += &format!(
+            "  bit {bit:>2} {flips:>10} {}\n",
+            "#".repeat((20.0 * flips as f64 / most as f64).ceil() as usize)
+        );
+    }
+    out
+}

@@ -1,0 +1,119 @@
+//! The result, which is also the JSON.
+
+use clcore::{Error, Identity};
+use serde::{Deserialize, Serialize};
+
+/// How many wrong words are described one by one.
+pub const LISTED_ERRORS: usize = 8;
+
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub device: Identity,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// Everything learnt so far. The worker sends it after each step, so the last one survives it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Figures {
+    pub reported_global_bytes: u64,
+    pub reported_max_buffer_bytes: u64,
+    /// The most that the tool would have taken.
+    pub cap_bytes: u64,
+    pub allocated_bytes: u64,
+    pub accessed_bytes: u64,
+    pub verified_bytes: u64,
+    pub largest_buffer_bytes: Option<u64>,
+    pub error_count: u64,
+    pub stopped_by: Option<Stop>,
+    pub seed: u32,
+    /// The driver's last refusal while the total was sought.
+    pub refusal: Option<String>,
+    pub spill_from_bytes: Option<u64>,
+    pub required_bytes: Option<u64>,
+    pub held_bytes: Option<u64>,
+    pub errors: Vec<WrongWord>,
+    /// How often each bit of a word was wrong, from bit 0.
+    pub flipped_bits: [u64; 32],
+    pub test: Option<TestFigures>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    Driver,
+    DeviceSize,
+    Maxmem,
+    HostMemory,
+    Slowdown,
+    Crash,
+    Timeout,
+    Interrupt,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WrongWord {
+    /// The pattern or the search that found it.
+    pub during: String,
+    pub buffer: usize,
+    pub offset_bytes: u64,
+    pub expected: u32,
+    pub actual: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TestFigures {
+    /// Complete passes.
+    pub passes: u64,
+    pub patterns: Vec<PatternFigures>,
+    /// Written and read.
+    pub moved_bytes: u64,
+    pub time_s: f64,
+    pub gb_per_s: f64,
+    pub injected: Option<WrongWord>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PatternFigures {
+    pub name: String,
+    pub runs: u64,
+    pub error_count: u64,
+}
+
+/// What one check found.
+#[derive(Clone, Debug, Default)]
+pub struct Faults {
+    pub count: u64,
+    pub words: Vec<WrongWord>,
+    pub flipped_bits: [u64; 32],
+}
+
+impl Stop {
+    pub fn after(error: &Error) -> Option<Self> {
+        match error {
+            Error::Crashed(_) => Some(Self::Crash),
+            Error::TimedOut(_) => Some(Self::Timeout),
+            Error::Interrupted => Some(Self::Interrupt),
+            Error::Call { .. } => Some(Self::Driver),
+            _ => None,
+        }
+    }
+}
+
+impl Figures {
+    pub fn add(&mut self, during: &str, faults: Faults) {
+        self.error_count += faults.count;
+        self.errors.extend(
+            faults.words.into_iter().map(|word| WrongWord { during: during.into(), ..word }),
+        );
+        self.errors.truncate(LISTED_ERRORS);
+        self.flipped_bits
+            .iter_mut()
+            .zip(faults.flipped_bits)
+            .for_each(|(total, more)| *total += more);
+    }
+
+    pub fn falls_short(&self) -> bool {
+        self.required_bytes.is_some_and(|required| self.verified_bytes < required)
+    }
+}

@@ -1,0 +1,131 @@
+//! What a kernel's text uses. A race can pass by luck; a missing word cannot.
+
+use std::collections::BTreeSet;
+
+use clcore::Source;
+
+use crate::{
+    labs::{Lab, Technique},
+    report::{Fault, Verdict},
+};
+
+/// The identifiers outside comments and strings.
+pub struct Words(BTreeSet<String>);
+
+impl Words {
+    pub fn of(source: &Source) -> Self {
+        let (text, mut words) = (source.text(), BTreeSet::new());
+        let mut rest = text.as_str();
+        while let Some(first) = rest.chars().next() {
+            let until = |from: usize, end: &str| {
+                rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
+            };
+            let word =
+                rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
+            let length = match first {
+                '/' if rest.starts_with("//") => rest.find(['\n', '\r']).unwrap_or(rest.len()),
+                '/' if rest.starts_with("/*") => until(2, "*/"),
+                '"' => rest[1..].find(['"', '\n']).map_or(rest.len(), |at| at + 2),
+                _ => word.max(first.len_utf8()),
+            };
+            words.insert(rest[..word].to_string());
+            rest = &rest[length..];
+        }
+        Self(words)
+    }
+
+    pub fn prints(&self) -> bool {
+        self.0.contains("printf")
+    }
+
+    pub fn uses(&self, technique: Technique) -> bool {
+        self.0.iter().any(|word| match technique {
+            Technique::Local => word.trim_start_matches("__") == "local",
+            Technique::Constant => word.trim_start_matches("__") == "constant",
+            // Copies and reductions by the whole group wait for it, too.
+            Technique::Barrier => {
+                ["barrier", "wait_group_events"].contains(&word.as_str())
+                    || word.starts_with("work_group_")
+            }
+            Technique::Atomics => word.starts_with("atomic_") || word.starts_with("atom_"),
+        })
+    }
+
+    pub fn lacks_barrier(&self) -> bool {
+        self.uses(Technique::Local) && !self.uses(Technique::Barrier)
+    }
+
+    /// What keeps a right answer from passing `lab`.
+    pub fn shortfall(&self, lab: &Lab) -> Option<Fault> {
+        let by_luck = |why| {
+            Fault::new(
+                Verdict::Race,
+                format!("The answer was right here, but only by luck: {why}."),
+            )
+        };
+        match lab.requires.iter().find(|&&technique| !self.uses(technique)) {
+            Some(Technique::Atomics) => {
+                Some(by_luck("without atomics, updates are lost as soon as two items meet"))
+            }
+            _ if self.lacks_barrier() => {
+                Some(by_luck("the kernel shares local memory and has no barrier"))
+            }
+            Some(technique) => {
+                let message = format!(
+                    "The answer is right, but this lab is about {}, which the kernel does not use yet.",
+                    name(*technique)
+                );
+                Some(Fault::new(Verdict::Incomplete, message))
+            }
+            None => None,
+        }
+    }
+
+    pub fn remarks(&self, lab: &Lab) -> Vec<String> {
+        let unused = lab.suggests.iter().filter(|&&technique| !self.uses(technique));
+        unused
+            .map(|&technique| {
+                format!("It does not use {}, which the lab's steps do.", name(technique))
+            })
+            .collect()
+    }
+}
+
+fn name(technique: Technique) -> &'static str {
+    match technique {
+        Technique::Local => "local memory",
+        Technique::Constant => "constant memory",
+        Technique::Barrier => "a barrier",
+        Technique::Atomics => "atomics",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::labs;
+
+    #[test]
+    fn comments_and_strings_do_not_count() {
+        let words = Words::of(&Source::new(
+            "k",
+            "local int é; // barrier\n/* barrier\n*/ printf(\"// barrier\"); atom_inc(p); my_barrier",
+        ));
+        assert!(words.lacks_barrier() && words.prints() && words.uses(Technique::Atomics));
+    }
+
+    #[test]
+    fn starters_that_could_pass_by_luck_fail_by_their_text() {
+        for (name, verdict) in [
+            ("barrier", Verdict::Race),
+            ("histogram", Verdict::Race),
+            ("transpose", Verdict::Incomplete),
+        ] {
+            let lab = labs::find(name).unwrap();
+            assert_eq!(
+                Words::of(&(lab.starter)()).shortfall(lab).map(|fault| fault.verdict),
+                Some(verdict)
+            );
+        }
+    }
+}

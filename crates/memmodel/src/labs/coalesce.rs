@@ -1,0 +1,56 @@
+//! Reorder a strided walk. The kernel records who took each element, so the pattern is judged
+//! exactly and not by a timing.
+
+use clcore::{Grid, embed};
+
+use super::{Argument, Case, Draw, Lab, Layout, Step};
+
+const PER_ITEM: usize = 32;
+
+pub const LAB: Lab = Lab {
+    name: "coalesce",
+    teaches: "coalescing",
+    kernel: "scale",
+    parameters: &["__global int *out", "__global int *visitor", "__global const int *in", "int n"],
+    starter: || embed!("coalesce/starter.cl"),
+    solution: || embed!("coalesce/solution.cl"),
+    steps: &[Step("strided", || embed!("coalesce/starter.cl"))],
+    group_size: 64,
+    smallest_group: 8,
+    requires: &[],
+    suggests: &[],
+    sizes: &[2500, 1, 2048, 10_007],
+    case,
+};
+
+fn case(draw: Draw) -> Case {
+    let input = draw.input(draw.size);
+    let scaled = input.iter().map(|value| 3 * value + 1).collect();
+    Case {
+        label: format!("n = {}", draw.size),
+        arguments: vec![
+            Argument::Output(scaled),
+            Argument::Judged(draw.size, complaint),
+            Argument::Input(input),
+            Argument::Number(draw.size),
+        ],
+        grid: Grid::line(draw.size.div_ceil(PER_ITEM) as u64, draw.group),
+        layout: Layout::Free,
+    }
+}
+
+/// An item may take two or four elements in a row, as a vector load does.
+fn complaint(visitors: &[i32]) -> Option<String> {
+    let share = |run: usize| {
+        let neighbours = visitors.windows(run + 1).filter(|pair| pair[0].abs_diff(pair[run]) == 1);
+        neighbours.count() as f64 / (visitors.len() - run) as f64
+    };
+    (visitors.len() > PER_ITEM && [1, 2, 4].into_iter().all(|run| share(run) < 0.75)).then(|| {
+        format!(
+            "the walk is not coalesced: by `visitor`, only {:.0}% of neighbouring elements went to neighbouring \
+             work-items. Elements 0 to 7 went to items {:?}",
+            100.0 * share(1),
+            &visitors[..8]
+        )
+    })
+}

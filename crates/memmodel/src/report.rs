@@ -1,0 +1,115 @@
+//! The result, which is also the JSON.
+
+use std::fmt;
+
+use clcore::Identity;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub device: Identity,
+    pub lab: String,
+    pub passed: bool,
+    #[serde(flatten)]
+    pub detail: Detail,
+}
+
+/// Told apart by their keys.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Detail {
+    Check { files: Vec<FileResult> },
+    Run { elements: usize, variants: Vec<Variant> },
+    Explain { trace: Trace },
+    Demo { input: Vec<i32>, output: Vec<i32>, expected: Vec<i32>, fault: Option<Fault> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Unreadable,
+    BuildError,
+    WrongName,
+    WrongSignature,
+    WrongResult,
+    OutOfBounds,
+    InputChanged,
+    Race,
+    DivergentBarrier,
+    Uninitialised,
+    /// The answer is right, but not by the lab's means.
+    Incomplete,
+    TooSlow,
+    Crash,
+    Timeout,
+    /// The driver failed, through no fault of the file.
+    NotChecked,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = format!("{self:?}");
+        let words = name.chars().enumerate().flat_map(|(n, c)| {
+            [(n > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())]
+        });
+        f.pad(&words.flatten().collect::<String>())
+    }
+}
+
+/// Why a kernel does not pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    pub verdict: Verdict,
+    pub message: String,
+    /// The likely cause, only where the evidence points to one.
+    pub cause: Option<String>,
+    /// Lines to show as they are: a build log, or a map of the wrong cells.
+    pub evidence: String,
+}
+
+impl Fault {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), cause: None, evidence: String::new() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileResult {
+    pub path: String,
+    pub passed: bool,
+    #[serde(flatten)]
+    pub finding: Fault,
+    pub races_checked: bool,
+    pub time_s: Option<f64>,
+    /// The worked solution's time over this kernel's.
+    pub speed: Option<f64>,
+    pub notes: Vec<String>,
+}
+
+/// One version of a lab's kernel, in `run`. A wrong one has no time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variant {
+    pub name: String,
+    pub time_s: Option<f64>,
+    pub samples_s: Vec<f64>,
+    pub fault: Option<Fault>,
+}
+
+/// What one work-item of the classic demo saw, and how large each space is on the device.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trace {
+    pub item: usize,
+    pub group: i32,
+    pub local_id: i32,
+    pub input: i32,
+    pub local_values: Vec<i32>,
+    pub sum: i32,
+    pub factor: i32,
+    pub output: i32,
+    pub global_bytes: u64,
+    pub local_bytes: u64,
+    pub constant_bytes: u64,
+    /// What this kernel takes for each item; OpenCL has no query for the most there is.
+    pub private_bytes: u64,
+}

@@ -1,0 +1,92 @@
+//! The cache levels, from the latency and the cache sweep.
+
+use clcore::{
+    DeviceKind,
+    units::{binary, significant},
+};
+use serde_json::json;
+
+use super::{
+    Finding,
+    plateaus::{self, Plateau},
+    too_noisy,
+};
+use crate::report::{Method, Point, Sweep};
+
+/// At least two plateaus of `cost`, or why not.
+fn steps(points: &[Point], cost: fn(&Point) -> f64) -> Result<Vec<Plateau>, &'static str> {
+    let curve: Vec<_> = points
+        .iter()
+        .filter_map(|point| Some((point.setting.footprint_bytes?, cost(point))))
+        .collect();
+    match plateaus::find(&curve) {
+        Some(found) if !too_noisy(points) && found.len() > 1 => Ok(found),
+        Some(_) if !too_noisy(points) => Err("the curve shows no step between two flat stretches"),
+        _ => Err("the curve is noisy or too short"),
+    }
+}
+
+fn stretch(plateau: &Plateau) -> String {
+    format!("from {} to {}", binary(plateau.first_bytes), binary(plateau.last_bytes))
+}
+
+pub fn levels(points: &[Point], method: &Method, kind: DeviceKind) -> Vec<Finding> {
+    let found = match steps(points, Point::value) {
+        Ok(found) => found,
+        Err(why) => return vec![Finding::unclear(Sweep::Latency, "The cache levels", why)],
+    };
+    let mut level = 0;
+    let mut findings = Vec::new();
+    for (n, plateau) in found.iter().enumerate() {
+        let Plateau { cost, first_bytes, last_bytes, capacity_bytes } = *plateau;
+        let (latency, size, evidence) =
+            (significant(cost), binary(capacity_bytes), stretch(plateau));
+        let mut values =
+            json!({ "latency_ns": cost, "from_bytes": first_bytes, "to_bytes": last_bytes });
+        let (code, message) = if n + 1 < found.len() {
+            // A further level would be several times larger; half of a split cache is not.
+            let far = kind == DeviceKind::Gpu
+                && n > 1
+                && capacity_bytes <= 5 * found[n - 1].capacity_bytes / 2;
+            level += usize::from(!far);
+            (values["level"], values["far"], values["size_bytes"]) =
+                (json!(level), json!(far), json!(capacity_bytes));
+            let name = if far {
+                format!("With its far part, level {level}")
+            } else {
+                format!("Cache level {level}")
+            };
+            (
+                "cache_level",
+                format!("{name} holds about {size}, at {latency} ns a load (flat {evidence})."),
+            )
+        } else if last_bytes >= method.beyond_cache_bytes {
+            ("memory_latency", format!("Memory answers in {latency} ns (flat {evidence})."))
+        } else {
+            (
+                "last_level",
+                format!(
+                    "The next level answers in {latency} ns ({evidence}); whether it is memory is unclear."
+                ),
+            )
+        };
+        findings.push(Finding::new(Sweep::Latency, code, message, values));
+    }
+    findings
+}
+
+pub fn bandwidths(points: &[Point]) -> Vec<Finding> {
+    let finding = |plateau: &Plateau| {
+        let message = format!(
+            "Footprints {} read at {} GB/s.",
+            stretch(plateau),
+            significant(1.0 / plateau.cost)
+        );
+        let values = json!({ "gb_per_s": 1.0 / plateau.cost, "from_bytes": plateau.first_bytes, "to_bytes": plateau.last_bytes });
+        Finding::new(Sweep::Cache, "level_bandwidth", message, values)
+    };
+    match steps(points, |point| 1.0 / point.gb_per_s) {
+        Ok(found) => found.iter().map(finding).collect(),
+        Err(why) => vec![Finding::unclear(Sweep::Cache, "Each level's bandwidth", why)],
+    }
+}

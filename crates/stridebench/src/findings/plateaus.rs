@@ -1,0 +1,90 @@
+//! The flat stretches of a cost that rises in steps with the footprint.
+
+use clcore::timing::median;
+
+/// The points of a plateau lie within this factor of each other.
+const FLAT: f64 = 1.12;
+/// A step between two plateaus is at least this factor, and it is steep. Address translation
+/// also raises the cost, but gently.
+const STEP: f64 = 1.2;
+const SHORTEST: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plateau {
+    /// The median cost on its longest flat stretch.
+    pub cost: f64,
+    pub first_bytes: u64,
+    pub last_bytes: u64,
+    /// The largest footprint whose cost is nearer to this plateau than to the next.
+    pub capacity_bytes: u64,
+}
+
+/// Flat stretches with no step between them, by their places in the curve.
+#[derive(Clone, Copy)]
+struct Level {
+    start: usize,
+    end: usize,
+    cost: f64,
+    flat_points: usize,
+}
+
+/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. `None` if the
+/// cost falls between two of them, or most points lie on none: no cache behaves so.
+pub fn find(curve: &[(u64, f64)]) -> Option<Vec<Plateau>> {
+    // A median of three removes a lone spike and leaves a step where it is.
+    let raw: Vec<_> = curve.iter().map(|point| point.1).collect();
+    let smooth =
+        |n: usize| if n == 0 || n + 1 == raw.len() { raw[n] } else { median(&raw[n - 1..=n + 1]) };
+    let costs: Vec<_> = (0..raw.len()).map(smooth).collect();
+
+    let mut levels: Vec<Level> = Vec::new();
+    let mut start = 0;
+    while start < costs.len() {
+        let ends =
+            (start + SHORTEST..=costs.len()).take_while(|&end| ratio(&costs[start..end]) <= FLAT);
+        let Some(end) = ends.last() else {
+            start += 1;
+            continue;
+        };
+        let found =
+            Level { start, end, cost: median(&costs[start..end]), flat_points: end - start };
+        match levels.last_mut() {
+            Some(last) if found.cost < last.cost / STEP / STEP => return None,
+            Some(last)
+                if found.cost < last.cost * STEP || !has_step(&costs[last.end - 1..=start + 1]) =>
+            {
+                *last = Level {
+                    start: last.start,
+                    end,
+                    ..if found.flat_points > last.flat_points { found } else { *last }
+                };
+            }
+            _ => levels.push(found),
+        }
+        start = end;
+    }
+    if 2 * levels.iter().map(|level| level.end - level.start).sum::<usize>() < costs.len() {
+        return None;
+    }
+    let plateau = |(n, level): (usize, &Level)| {
+        let last = level.end - 1;
+        let held = |next: &Level| {
+            (level.end..next.start)
+                .take_while(|&at| costs[at].powi(2) < costs[last] * next.cost)
+                .last()
+        };
+        let [first_bytes, last_bytes, capacity_bytes] =
+            [level.start, last, levels.get(n + 1).and_then(held).unwrap_or(last)]
+                .map(|at| curve[at].0);
+        Plateau { cost: level.cost, first_bytes, last_bytes, capacity_bytes }
+    };
+    Some(levels.iter().enumerate().map(plateau).collect())
+}
+
+fn ratio(costs: &[f64]) -> f64 {
+    costs.iter().copied().fold(0.0, f64::max) / costs.iter().copied().fold(f64::MAX, f64::min)
+}
+
+fn has_step(costs: &[f64]) -> bool {
+    costs.windows(3).any(|three| three[2] / three[0] >= STEP)
+}

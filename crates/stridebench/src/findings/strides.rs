@@ -1,0 +1,103 @@
+//! What strides and offsets cost, and the fetch size that follows.
+
+use clcore::{timing::median, units::significant};
+use serde_json::json;
+
+use super::{Finding, at, too_noisy};
+use crate::{
+    element::Element,
+    report::{Method, Point, Sweep},
+};
+
+/// Doubling the stride halves the bandwidth, give or take, while elements still share a fetch.
+const HALVES: f64 = 1.75;
+
+pub fn costs(points: &[Point]) -> Option<Finding> {
+    let dense = at(points, 1)?.gb_per_s;
+    let slowdowns: Vec<_> =
+        [2, 8, 32].into_iter().filter_map(|s| Some((s, dense / at(points, s)?.gb_per_s))).collect();
+    let phrases: Vec<_> = slowdowns
+        .iter()
+        .map(|(stride, by)| format!("{:.1}% at stride {stride}", 100.0 / by))
+        .collect();
+    let values =
+        slowdowns.iter().map(|(stride, by)| (format!("slowdown_at_{stride}"), json!(by))).collect();
+    let message =
+        format!("Of stride 1's useful bandwidth, what is left is {}.", phrases.join(", "));
+    (!slowdowns.is_empty()).then(|| {
+        Finding::new(Sweep::Stride, "stride_cost", message, serde_json::Value::Object(values))
+    })
+}
+
+pub fn granularity(points: &[Point], method: &Method) -> Finding {
+    let unclear = |why| Finding::unclear(Sweep::Stride, "The fetch granularity", why);
+    let doublings: Vec<_> =
+        (0..).map_while(|shift| at(points, 1 << shift).filter(|point| !point.cached)).collect();
+    let falls: Vec<_> =
+        doublings.windows(2).map(|pair| pair[0].gb_per_s / pair[1].gb_per_s).collect();
+    // The first doubling is no guide: it also starts the reading of partly written sectors.
+    let knee = falls
+        .iter()
+        .rposition(|&fall| fall >= HALVES)
+        .map(|last| last + 1)
+        .filter(|&knee| knee >= 2);
+    match (knee, method.element.parse::<Element>()) {
+        _ if falls.len() < 3 => {
+            unclear("it needs strides 1, 2, 4, 8 and on, over arrays beyond the caches")
+        }
+        _ if too_noisy(points) => unclear("the curve is noisy"),
+        (Some(knee), _) if knee == falls.len() => {
+            unclear("bandwidth still halves at the largest stride")
+        }
+        (Some(knee), Ok(element)) if falls[..knee].iter().all(|&fall| fall > 1.2) => {
+            let (stride, next) = (1u64 << knee, falls[knee]);
+            let bytes = stride * element.bytes();
+            let message = format!(
+                "Memory is fetched {bytes} bytes at a time: bandwidth halves with each doubling up to stride \
+                 {stride}, and the next doubling costs only {next:.2} times."
+            );
+            Finding::new(
+                Sweep::Stride,
+                "fetch_granularity",
+                message,
+                json!({ "size_bytes": bytes, "stride": stride }),
+            )
+        }
+        _ => unclear("bandwidth does not halve steadily as the stride doubles"),
+    }
+}
+
+pub fn misalignment(points: &[Point]) -> Finding {
+    let rate = |keep: fn(u64) -> bool| {
+        median(
+            &points
+                .iter()
+                .filter(|p| p.setting.offset.is_some_and(keep))
+                .map(|p| p.gb_per_s)
+                .collect::<Vec<_>>(),
+        )
+    };
+    let (aligned, odd) = (rate(|offset| offset % 32 == 0), rate(|offset| offset % 2 == 1));
+    if too_noisy(points) || odd.is_nan() {
+        return Finding::unclear(
+            Sweep::Offset,
+            "The cost of misalignment",
+            "the curve is noisy or too short",
+        );
+    }
+    // Odd offsets are all alike to the hardware, so their scatter is the noise between points.
+    let odd_points =
+        points.iter().filter(|point| point.setting.offset.is_some_and(|offset| offset % 2 == 1));
+    let scatter = odd_points.map(|point| (point.gb_per_s / odd - 1.0).abs()).fold(0.005, f64::max);
+    let (loss, [aligned_text, odd_text]) = (1.0 - odd / aligned, [aligned, odd].map(significant));
+    let effect = if loss > scatter {
+        format!("costs {:.1}%", 100.0 * loss)
+    } else {
+        "costs nothing clear".into()
+    };
+    let message = format!(
+        "A misaligned start {effect}: {odd_text} GB/s at odd offsets, {aligned_text} aligned."
+    );
+    let values = json!({ "loss": loss, "aligned_gb_per_s": aligned, "misaligned_gb_per_s": odd });
+    Finding::new(Sweep::Offset, "misalignment", message, values)
+}

@@ -1,0 +1,133 @@
+//! The analysis on curves recorded from real devices, and on synthetic ones with noise.
+
+use proptest::prelude::*;
+use serde_json::Value;
+
+use super::*;
+use crate::{plan, report::Setting};
+
+const KIB: f64 = 1024.0;
+const MIB: f64 = KIB * KIB;
+
+fn recorded(name: &str) -> Report {
+    let text = std::fs::read_to_string(testkit::repository(&format!(
+        "crates/stridebench/tests/saved/{name}.json"
+    )))
+    .unwrap();
+    serde_json::from_value(serde_json::from_str::<Value>(&text).unwrap()["results"][0].take())
+        .unwrap()
+}
+
+fn values(report: &Report, code: &str, key: &str) -> Vec<f64> {
+    of(report)
+        .iter()
+        .filter(|finding| finding.code == code)
+        .filter_map(|finding| finding.number(key))
+        .collect()
+}
+
+#[track_caller]
+fn assert_within(found: Vec<f64>, ranges: &[(f64, f64)]) {
+    let fits = found.len() == ranges.len()
+        && found.iter().zip(ranges).all(|(value, (low, high))| (low..=high).contains(&value));
+    assert!(fits, "{found:?} is not within {ranges:?}");
+}
+
+/// A report with one sweep, whose value at each of `places` is `curve` of it.
+fn synthetic(
+    sweep: Sweep,
+    places: impl IntoIterator<Item = u64>,
+    mut curve: impl FnMut(u64) -> f64,
+) -> Report {
+    let point = |place| {
+        let value = curve(place);
+        match sweep {
+            Sweep::Latency => Point {
+                latency_ns: Some(value),
+                ..Point::new(
+                    Setting { footprint_bytes: Some(place), ..Setting::default() },
+                    4,
+                    vec![1.0],
+                )
+            },
+            _ => Point::new(
+                Setting { stride: Some(place), ..Setting::default() },
+                1_000_000_000,
+                vec![1.0 / value],
+            ),
+        }
+    };
+    Report { sweeps: [(sweep, places.into_iter().map(point).collect())].into(), ..recorded("h100") }
+}
+
+/// A factor within `amount` of 1.
+fn noise(seed: u32, place: u64, amount: f64) -> f64 {
+    1.0 + amount * (f64::from(clcore::random::word(place, seed)) / f64::from(u32::MAX) * 2.0 - 1.0)
+}
+
+#[test]
+fn an_h100_has_a_first_level_a_split_second_and_32_banks() {
+    let report = recorded("h100");
+    assert_within(
+        values(&report, "cache_level", "size_bytes"),
+        &[(190.0 * KIB, 260.0 * KIB), (20.0 * MIB, 28.0 * MIB), (40.0 * MIB, 56.0 * MIB)],
+    );
+    assert_eq!(values(&report, "cache_level", "level"), [1.0, 2.0, 2.0]);
+    assert_within(values(&report, "memory_latency", "latency_ns"), &[(330.0, 370.0)]);
+    assert_eq!(values(&report, "banks", "banks"), [32.0]);
+    assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [32.0]);
+    assert_within(values(&report, "stride_cost", "slowdown_at_2"), &[(2.5, 2.8)]);
+    assert_within(values(&report, "pinning", "gain"), &[(2.0, 20.0), (2.0, 20.0)]);
+}
+
+/// `lscpu` gives 32 KiB and 512 KiB for a core of that machine.
+#[test]
+fn a_cpu_has_its_first_two_levels_and_no_banks() {
+    let report = recorded("pocl");
+    assert_within(
+        values(&report, "cache_level", "size_bytes")[..2].into(),
+        &[(16.0 * KIB, 64.0 * KIB), (256.0 * KIB, MIB)],
+    );
+    assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
+}
+
+/// Karl Rupp's published results (CC BY 4.0) for a FirePro W9100 and a Xeon E5-2670 v3.
+#[test]
+fn published_stride_curves_give_their_fetch_sizes() {
+    let curves =
+        [([220.2, 118.5, 61.4, 31.2, 16.7, 15.3], 64.0), ([28.3, 10.0, 5.1, 2.4, 1.2, 0.72], 64.0)];
+    for (rates, bytes) in curves {
+        let report =
+            synthetic(Sweep::Stride, [1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
+        assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [bytes]);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..testkit::seeded() })]
+
+    #[test]
+    fn steps_are_found_through_noise_and_a_spike(seed: u32, first in 14..18u32, second in 21..25u32, spike in 0..69usize) {
+        let (footprints, sizes) = (plan::footprints(512 << 20, 4), [1u64 << first, 1 << second]);
+        let report = synthetic(Sweep::Latency, footprints.clone(), |bytes| {
+            let level = [2.0, 12.0, 90.0][sizes.iter().filter(|&&size| bytes > size).count()];
+            level * noise(seed, bytes, 0.04) * if bytes == footprints[spike] { 2.0 } else { 1.0 }
+        });
+        assert_within(values(&report, "cache_level", "size_bytes"), &sizes.map(|size| (0.7 * size as f64, 1.3 * size as f64)));
+    }
+
+    #[test]
+    fn flat_or_wild_curves_are_unclear(seed: u32, amount in prop::sample::select(vec![0.0, 0.05, 0.9])) {
+        let latency = synthetic(Sweep::Latency, plan::footprints(512 << 20, 4), |bytes| 50.0 * noise(seed, bytes, amount));
+        prop_assert!(of(&latency).iter().all(|finding| finding.code == "unclear"));
+        let strides = synthetic(Sweep::Stride, 1..=32, |stride| 50.0 * noise(seed, stride, amount.min(0.3)));
+        prop_assert!(values(&strides, "fetch_granularity", "size_bytes").is_empty());
+    }
+
+    #[test]
+    fn banks_are_counted_through_noise(seed: u32, twos in prop::sample::select(vec![0, 3, 4, 5])) {
+        let ways = |stride: u64| f64::from(1 << stride.max(1).trailing_zeros().min(twos));
+        let report = synthetic(Sweep::Banks, 0..=33, |stride| 1000.0 / ways(stride) * noise(seed, stride, 0.1));
+        prop_assert_eq!(values(&report, "banks", "banks"), Vec::from_iter((twos > 0).then_some(f64::from(1 << twos))));
+    }
+}

@@ -1,0 +1,224 @@
+//! One run of a tool, in a folder of its own, that sees only the drivers that the test names.
+
+use std::{
+    ffi::OsStr,
+    fs::{self, File},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+
+use crate::Outcome;
+
+/// A tool that runs for this long is taken to hang.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// An OpenCL implementation. One that is not installed fails the test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Driver {
+    /// PoCL, on the CPU.
+    Pocl,
+    /// The Oclgrind simulator, with all its checks; a run fails if they find anything.
+    Oclgrind,
+    /// Mesa's Rusticl, on llvmpipe.
+    Rusticl,
+    /// The driver in `faultcl`.
+    Faulty,
+}
+
+/// A run being prepared.
+pub struct Run {
+    command: Command,
+    folder: TempDir,
+    faults: String,
+}
+
+/// A run that has started.
+pub struct Running {
+    child: Child,
+    run: Run,
+}
+
+impl Run {
+    /// `program` with the words of `args`, on PoCL.
+    pub fn new(program: &str, args: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new(program);
+        command.args(args.split_whitespace()).current_dir(folder.path()).stdin(Stdio::null());
+        for stream in ["stdout", "stderr"] {
+            let file = File::create(folder.path().join(stream)).unwrap();
+            if stream == "stdout" {
+                command.stdout(file)
+            } else {
+                command.stderr(file)
+            };
+        }
+        for name in ["CL_DEVICE", "OCL_ICD_FILENAMES", "POCL_DEVICES", "RUSTICL_ENABLE", "NO_COLOR"]
+        {
+            command.env_remove(name);
+        }
+        command.env("OCL_ICD_VENDORS", folder.path().join("vendors"));
+        command.env("FAULT_LOG", folder.path().join("fired"));
+        Self { command, folder, faults: String::new() }.drivers(&[Driver::Pocl])
+    }
+
+    /// Only these drivers are installed.
+    pub fn drivers(mut self, drivers: &[Driver]) -> Self {
+        let _ = fs::remove_dir_all(self.path("vendors"));
+        fs::create_dir(self.path("vendors")).unwrap();
+        let installed = |name| {
+            fs::read_to_string(format!("/etc/OpenCL/vendors/{name}.icd")).expect("run scripts/test")
+        };
+        for driver in drivers {
+            let library = match driver {
+                Driver::Pocl => installed("pocl"),
+                Driver::Rusticl => {
+                    self = self.env("RUSTICL_ENABLE", "llvmpipe");
+                    installed("rusticl")
+                }
+                Driver::Oclgrind => {
+                    for check in
+                        ["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED", "OCLGRIND_CHECK_API"]
+                    {
+                        self = self.env(check, "1");
+                    }
+                    self = self.env("OCLGRIND_LOG", "oclgrind.log");
+                    "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n".into()
+                }
+                Driver::Faulty => format!("{}\n", crate::faultcl().display()),
+            };
+            self = self.file(&format!("vendors/{driver:?}.icd").to_lowercase(), library);
+        }
+        self
+    }
+
+    /// Injects the faults in `rules`. The run fails unless each of them fires.
+    pub fn faults(mut self, rules: &str) -> Self {
+        self.faults = rules.into();
+        self.env("FAULTS", rules).env("OPENCL_LAYERS", crate::faultcl())
+    }
+
+    /// One more argument, which may hold spaces.
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.command.arg(arg);
+        self
+    }
+
+    /// Sets a variable.
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Puts a file in the run's folder.
+    pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Gives it `text` on standard input.
+    pub fn stdin(mut self, text: &str) -> Self {
+        self = self.file("stdin", text);
+        self.command.stdin(File::open(self.path("stdin")).unwrap());
+        self
+    }
+
+    /// Sends standard output elsewhere.
+    pub fn stdout(mut self, to: impl Into<Stdio>) -> Self {
+        self.command.stdout(to);
+        self
+    }
+
+    /// The path of a file in the run's folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Starts it.
+    pub fn start(mut self) -> Running {
+        Running { child: self.command.spawn().unwrap(), run: self }
+    }
+
+    /// Runs it to its end.
+    #[track_caller]
+    pub fn go(self) -> Outcome {
+        self.start().finish()
+    }
+}
+
+fn eventually(mut holds: impl FnMut() -> bool, patience: Duration) -> bool {
+    let start = Instant::now();
+    while !holds() {
+        if start.elapsed() > patience {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(3));
+    }
+    true
+}
+
+impl Running {
+    /// A file in the run's folder, or nothing: `stdout`, `stderr`, `fired`, or one the tool wrote.
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.run.path(name)).unwrap_or_default()).into_owned()
+    }
+
+    /// Sends `signal`, such as `INT`, once the file `name` holds `text`.
+    pub fn signal_after(self, name: &str, text: &str, signal: &str) -> Self {
+        assert!(
+            eventually(|| self.read(name).contains(text), PATIENCE),
+            "{name} never held {text:?}"
+        );
+        let kill = format!("kill -s {signal} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self
+    }
+
+    /// Whether any process still works in the run's folder.
+    fn has_processes(&self) -> bool {
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        processes
+            .filter_map(|entry| fs::read_link(entry.path().join("cwd")).ok())
+            .any(|cwd| cwd == self.run.folder.path())
+    }
+
+    /// Waits for the end, and asserts what must hold of every run.
+    #[track_caller]
+    pub fn finish(&mut self) -> Outcome {
+        let ended = eventually(|| self.child.try_wait().unwrap().is_some(), PATIENCE);
+        let _ = self.child.kill();
+        let outcome = Outcome {
+            label: format!(
+                "{:?} [{}]",
+                self.run.command.get_args().collect::<Vec<_>>(),
+                self.run.faults
+            ),
+            code: self.child.wait().unwrap().code(),
+            stdout: self.read("stdout"),
+            stderr: self.read("stderr"),
+            fired: self.read("fired").lines().map(Into::into).collect(),
+        };
+        outcome
+            .ensure(ended, "it hung")
+            .ensure(!outcome.stderr.contains("panicked"), "it panicked");
+        outcome.ensure(
+            eventually(|| !self.has_processes(), Duration::from_secs(10)),
+            "a worker was left behind",
+        );
+        for rule in self.run.faults.split(';').map(str::trim).filter(|rule| !rule.is_empty()) {
+            let only_logs = rule == "trace" || rule.starts_with("inspect");
+            let fired = outcome.fired.iter().any(|line| only_logs || line == rule);
+            outcome.ensure(fired, &format!("the fault {rule:?} never fired"));
+        }
+        let findings = self.read("oclgrind.log");
+        outcome.ensure(findings.is_empty(), &format!("Oclgrind found:\n{findings:.3000}"));
+        outcome.ensure(
+            !outcome.stderr.contains("Oclgrind - OpenCL runtime error"),
+            "Oclgrind's API check fired",
+        );
+        outcome
+    }
+}

@@ -1,0 +1,47 @@
+// A chain of `count` nodes, one to a cache line of `line` words, in an order that no prefetcher
+// can guess. Each node holds the index of the next.
+
+// The index of the chain's node number `position`. Every step of the shuffle can be undone, so
+// each node comes once; repeating it until the value is in range keeps that so.
+uint node(uint position, uint count, uint line, uint seed)
+{
+    uint bits = 32 - clz(count - 1), mask = (1u << bits) - 1, v = position % count;
+    do {
+        for (uint round = 0; round < 3; round++) {
+            v = (v * RANDOM_STEP + seed) & mask;
+            v ^= v >> (bits + 1) / 2;
+        }
+    } while (v >= count);
+    return v * line;
+}
+
+__kernel void link_nodes(__global uint *nodes, uint count, uint line, uint seed)
+{
+    uint position = get_global_id(0);
+    if (position < count)
+        nodes[node(position, count, line, seed)] = node(position + 1, count, line, seed);
+}
+
+// One work-group checks every link in the chain's order. That leaves the caches as a whole lap of
+// the chase would, in a fraction of the time.
+__kernel void warm(__global const uint *nodes, uint count, uint line, uint seed, __global uint *tally)
+{
+    uint right = 0;
+    for (uint first = 0; first < count; first += get_local_size(0)) {
+        uint position = first + get_local_id(0);
+        if (position < count)
+            right += nodes[node(position, count, line, seed)] == node(position + 1, count, line, seed);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+    atomic_add(&tally[TOTAL], right);
+}
+
+// One work-item follows the chain. No load can start before the last has ended.
+__kernel void chase(__global const uint *nodes, uint at, uint steps, __global uint *tally)
+{
+#pragma unroll 8
+    for (uint step = 0; step < steps; step++)
+        at = nodes[at];
+    tally[TOTAL] += at;
+    count_launch(tally);
+}

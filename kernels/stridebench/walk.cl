@@ -1,0 +1,63 @@
+// The timed kernels of `stride`, `offset` and `stream`. Each visits the elements
+// offset, offset + stride, ... of its arrays, `count` in all.
+//
+// The host includes this file once for each shape. It defines NAME, the element type T, the
+// operation, and PER_ITEM. For the kernels that see only bits, an element is PIECES of BITS:
+// a uchar, a ushort, or a WORD_VECTOR of WORDS uints.
+
+// A work-item's elements lie a group's width apart, so that neighbouring items always touch
+// neighbouring elements. Testing the bound once lets the compiler start all the loads together.
+#define FOR_EACH_ELEMENT(statement)                                          \
+    ulong width = get_local_size(0);                                         \
+    ulong first = get_group_id(0) * width * PER_ITEM + get_local_id(0);      \
+    ulong i = offset + first * stride, step = width * stride;                \
+    if (first + (PER_ITEM - 1) * width < count) {                            \
+        _Pragma("unroll")                                                    \
+        for (uint k = 0; k < PER_ITEM; k++, i += step) { statement; }        \
+    } else {                                                                 \
+        for (; first < count; first += width, i += step) { statement; }      \
+    }                                                                        \
+    count_launch(tally)
+
+#define FOR_EACH_PIECE(statement) \
+    FOR_EACH_ELEMENT(for (ulong p = i * PIECES; p < (i + 1) * PIECES; p++) { statement; })
+
+#define PARAMETERS(type)                                                                      \
+    __global type *restrict z, __global const type *restrict x, __global const type *restrict y, \
+    ulong count, ulong stride, ulong offset, uint seed, __global uint *restrict tally
+
+// Where piece `p` lies within its 32-bit word.
+#define SHIFT(p) (8 * (uint)((p) * sizeof(BITS) % 4))
+
+#if defined(COPY)
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i]); }
+#elif defined(MUL)
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = (T)(2) * x[i]); }
+#elif defined(ADD)
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i] + y[i]); }
+#elif defined(TRIAD)
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i] + (T)(2) * y[i]); }
+
+#elif defined(WRITE)
+// Writes pseudo-random data, since hardware may compress a constant.
+__kernel void NAME(PARAMETERS(BITS))
+{
+    FOR_EACH_PIECE(
+        WORD_VECTOR words = random_counter(p * sizeof(BITS) / 4, seed) + LANE_NUMBERS * RANDOM_STEP;
+        RANDOM_MIX(words);
+        z[p] = (BITS)(words >> SHIFT(p)));
+}
+
+#else
+// `read` and `dot` add integers, whose sum is exact in any order: one wrong element changes it.
+__kernel void NAME(PARAMETERS(BITS))
+{
+    WORD_VECTOR sum = 0;
+#ifdef DOT
+    FOR_EACH_PIECE(sum += x[p] * y[p]);
+#else
+    FOR_EACH_PIECE(sum += (WORD_VECTOR)x[p] << SHIFT(p));
+#endif
+    ADD_TO_TOTAL(tally, PASTE(FOLD, WORDS)(sum));
+}
+#endif
