@@ -12,7 +12,7 @@ bool is_marked(ulong block, uint parameter)
 uint4 pattern(uint kind, ulong block, uint parameter)
 {
     uint4 word = (uint)(4 * block) + (uint4)(0, 1, 2, 3);
-    switch (kind) {
+    switch (ALL_PATTERNS ? kind : RANDOM) {
     case RANDOM:      return random_block(block, parameter);
     case OWN_ADDRESS: return word ^ (uint)(block >> 30) * RANDOM_STEP;
     case SOLID:       return (uint4)(parameter);

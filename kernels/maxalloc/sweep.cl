@@ -70,11 +70,13 @@ __attribute__((always_inline)) void sweep(bool reads, bool writes, PARAMETERS)
                 atomic_add(&tally[WITNESS_SUM], seen[k].x + seen[k].y + seen[k].z + seen[k].w);
             }
         }
-        if (writes && !(kind == MODULO_OTHERS && is_marked(origin + i, new_parameter)))
+        if (writes && !(ALL_PATTERNS && kind == MODULO_OTHERS && is_marked(origin + i, new_parameter)))
             data[i] = pattern(kind, origin + i, new_parameter) ^ new_flip;
     }
 }
 
 __kernel void fill(PARAMETERS)    { sweep(false, true, ARGUMENTS); }
 __kernel void check(PARAMETERS)   { sweep(true, false, ARGUMENTS); }
+#if ALL_PATTERNS
 __kernel void replace(PARAMETERS) { sweep(true, true, ARGUMENTS); }
+#endif

@@ -22,26 +22,30 @@ __kernel void link_nodes(__global uint *nodes, uint count, uint line, uint seed)
         nodes[node(position, count, line, seed)] = node(position + 1, count, line, seed);
 }
 
-// One work-group checks every link in the chain's order. That leaves the caches as a whole lap of
-// the chase would, in a fraction of the time.
-__kernel void warm(__global const uint *nodes, uint count, uint line, uint seed, __global uint *tally)
+// Checks every link in the chain's order, `per_group` to a work-group. That leaves the caches as a
+// whole lap of the chase would, in a fraction of the time.
+__kernel void warm(__global const uint *nodes, uint count, uint line, uint seed, uint per_group,
+                   __global uint *tally)
 {
-    uint right = 0;
-    for (uint first = 0; first < count; first += get_local_size(0)) {
+    uint right = 0, start = get_group_id(0) * per_group, end = min(start + per_group, count);
+    for (uint first = start; first < end; first += get_local_size(0)) {
         uint position = first + get_local_id(0);
-        if (position < count)
+        if (position < end)
             right += nodes[node(position, count, line, seed)] == node(position + 1, count, line, seed);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
     atomic_add(&tally[TOTAL], right);
 }
 
-// One work-item follows the chain. No load can start before the last has ended.
-__kernel void chase(__global const uint *nodes, uint at, uint steps, __global uint *tally)
+#define FOUR(statement) statement; statement; statement; statement
+
+// One work-item follows the chain for 16 * rounds + 1 steps. No load can start before the last has
+// ended. The loop is unrolled by hand, since Mesa's llvmpipe cuts any loop short at 65535 rounds.
+__kernel void chase(__global const uint *nodes, uint at, uint rounds, __global uint *tally)
 {
-#pragma unroll 8
-    for (uint step = 0; step < steps; step++)
-        at = nodes[at];
-    tally[TOTAL] += at;
+    for (uint round = 0; round < rounds; round++) {
+        FOUR(FOUR(at = nodes[at]));
+    }
+    tally[TOTAL] += nodes[at];
     count_launch(tally);
 }

@@ -21,10 +21,10 @@ void count_launch(__global uint *tally)
 
 // The sum of a vector's lanes.
 #define FOLD1(v) (v)
-#define FOLD2(v) ((v).x + (v).y)
-#define FOLD4(v) FOLD2((v).lo + (v).hi)
-#define FOLD8(v) FOLD4((v).lo + (v).hi)
-#define FOLD16(v) FOLD8((v).lo + (v).hi)
+#define FOLD2(v) (v.s0 + v.s1)
+#define FOLD4(v) (FOLD2(v) + v.s2 + v.s3)
+#define FOLD8(v) (FOLD4(v) + v.s4 + v.s5 + v.s6 + v.s7)
+#define FOLD16(v) (FOLD8(v) + v.s8 + v.s9 + v.sa + v.sb + v.sc + v.sd + v.se + v.sf)
 
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)

@@ -27,6 +27,8 @@ struct State {
     buffers: Vec<Buffer>,
     /// Each kernel's name, and its arguments by index.
     kernels: BTreeMap<usize, (String, BTreeMap<u32, usize>)>,
+    /// Each sub-buffer's parent, which faults treat it as.
+    parents: BTreeMap<usize, usize>,
     refused: bool,
     failure_at_finish: Option<usize>,
 }
@@ -34,6 +36,7 @@ struct State {
 static STATE: Mutex<State> = Mutex::new(State {
     buffers: Vec::new(),
     kernels: BTreeMap::new(),
+    parents: BTreeMap::new(),
     refused: false,
     failure_at_finish: None,
 });
@@ -43,7 +46,13 @@ pub fn intercept(call: &Call) -> Option<usize> {
     let args = call.args;
     match call.name {
         "clCreateBuffer" if args[2] >= LARGE_BYTES => Some(state.create(call)),
+        "clCreateSubBuffer" => {
+            let window = call.pass();
+            state.parents.insert(window, args[0]);
+            Some(window)
+        }
         "clReleaseMemObject" => {
+            state.parents.remove(&args[0]);
             let place = state.buffers.iter().rposition(|buffer| buffer.handle == args[0])?;
             state.buffers.remove(place);
             None
@@ -106,8 +115,12 @@ impl State {
     fn launch(&mut self, call: &Call) -> usize {
         let queue = call.args[0];
         let (name, values) = self.kernels.get(&call.args[1]).cloned().unwrap_or_default();
-        let known =
-            |value: &usize| self.buffers.iter().find(|buffer| buffer.handle == *value).copied();
+        let known = |value: &usize| {
+            self.buffers
+                .iter()
+                .find(|buffer| buffer.handle == *self.parents.get(value).unwrap_or(value))
+                .copied()
+        };
         let buffers: Vec<Buffer> = values.values().filter_map(known).collect();
         let end = buffers.iter().map(|buffer| buffer.end).max().unwrap_or(0);
         let do_nothing = || beneath("clEnqueueMarkerWithWaitList", &[queue, 0, 0, call.args[8]]);

@@ -115,7 +115,12 @@ impl Job for Request {
         sink.emit(figures.clone());
         // A little under the quarter that the plan leaves, since the driver needs some too.
         let host_floor_bytes = host_bytes.unwrap_or(0) / 5;
-        let mut pool = Pool::new(Sweeper::new(session)?, figures, host_floor_bytes, sink);
+        let mut pool = Pool::new(
+            Sweeper::new(session, matches!(self.task, Task::Test { .. }))?,
+            figures,
+            host_floor_bytes,
+            sink,
+        );
         let outcome = take(&mut pool, &plan).and_then(|()| match self.task {
             Task::Test { passes, duration, inject } => {
                 memtest::run(&mut pool, passes, duration, inject)

@@ -137,8 +137,8 @@ pub fn largest(
     let likely = [
         reported.min(upper),
         upper,
-        reported.saturating_add(reported / PRECISION),
         upper - upper / PRECISION,
+        reported.saturating_add(reported / PRECISION),
     ];
     let mut likely = likely.into_iter().map(whole_blocks);
     let (mut good, mut bad) = (0, upper + BLOCK_BYTES);

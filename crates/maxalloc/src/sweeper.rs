@@ -50,13 +50,15 @@ pub struct Sweeper {
     pub session: Session,
     fill: Kernel,
     check: Kernel,
-    replace: Kernel,
+    replace: Option<Kernel>,
     tally: Buffer,
 }
 
 impl Sweeper {
-    pub fn new(session: Session) -> Result<Self> {
+    /// Without `all_patterns` it can only write and check random data, and builds in half the time.
+    pub fn new(session: Session, all_patterns: bool) -> Result<Self> {
         let places = [
+            ("ALL_PATTERNS", all_patterns.into()),
             ("PER_ITEM", PER_ITEM as usize),
             ("WITNESS_EVERY", WITNESS_EVERY as usize),
             ("RECORDS", LISTED_ERRORS),
@@ -76,7 +78,7 @@ impl Sweeper {
         let sweeper = Self {
             fill: program.kernel("fill")?,
             check: program.kernel("check")?,
-            replace: program.kernel("replace")?,
+            replace: all_patterns.then(|| program.kernel("replace")).transpose()?,
             tally: session.upload(&[0; TALLY_WORDS])?,
             session,
         };
@@ -87,7 +89,8 @@ impl Sweeper {
     /// Drivers load a kernel at its first launch, and would find no room for it on a full device.
     fn warm_up(&self) -> Result<()> {
         let chunk = [Chunk { buffer: self.session.buffer(4096)?, index: 0, origin_bytes: 0 }];
-        for step in Step::chain(Kind::Random, &[Fill::new(1), Fill::new(2)]) {
+        let fills = [Fill::new(1), Fill::new(2)];
+        for step in Step::chain(Kind::Random, &fills[..1 + usize::from(self.replace.is_some())]) {
             if self.run(&self.batches(&chunk, false)[0], &step)?.count > 0 {
                 return Err(Error::WrongData(
                     "a 4 KiB buffer does not hold what a kernel wrote to it".into(),
@@ -126,7 +129,7 @@ impl Sweeper {
         let kernel = match (step.expect, step.write) {
             (None, _) => &self.fill,
             (Some(_), None) => &self.check,
-            (Some(_), Some(_)) => &self.replace,
+            (Some(_), Some(_)) => self.replace.as_ref().expect("only the memory test replaces"),
         };
         if step.expect.is_some() {
             self.session.write(&self.tally, 0, &[0; TALLY_WORDS])?;

@@ -79,6 +79,17 @@ fn a_refusal_at_any_moment_and_under_any_code_gives_the_true_total() {
 }
 
 #[test]
+fn a_queue_is_replaced_only_when_it_stays_broken() {
+    let queues = |faults: &str| {
+        let outcome = faulty("--maxmem 20", &format!("trace; {faults}"));
+        outcome.exits(0).fired.iter().filter(|call| *call == "clCreateCommandQueue").count()
+    };
+    // A full NVIDIA card has no room for a second queue.
+    assert_eq!(queues("refuse finish 9000000 -4"), 1);
+    assert_eq!(queues("error clFinish 5 -36; error clFinish 5 -36; error clFinish 5 -36"), 2);
+}
+
+#[test]
 fn a_lazy_driver_creates_more_than_it_gives() {
     let outcome = run("--chunk 10 --maxmem 100").faults("refuse launch 45000000 -4").go();
     outcome
@@ -122,7 +133,7 @@ fn one_stuck_word_is_located() {
 
 #[test]
 fn kernels_that_do_nothing_verify_nothing() {
-    for fault in ["idle * 1+", "idle * 4+", "idle fill 2+", "idle check 2+"] {
+    for fault in ["idle * 1+", "idle * 3+", "idle fill 2+", "idle check 2+"] {
         assert_eq!(faulty("--maxmem 2", fault).exits(1).result()["verified_bytes"], 0, "{fault}");
     }
     faulty("test --maxmem 1", "idle replace 9").exits(1).complains("did nothing");
@@ -140,7 +151,7 @@ fn the_figures_outlive_the_worker() {
     for (fault, stop) in [("crash", "crash"), ("kill", "crash"), ("hang", "timeout")] {
         let outcome = faulty(
             "--chunk 1 --maxmem 40 --timeout 10",
-            &format!("{fault} clEnqueueNDRangeKernel 14"),
+            &format!("{fault} clEnqueueNDRangeKernel 13"),
         );
         let result = outcome.exits(3).result();
         assert_eq!(

@@ -32,7 +32,9 @@ fn examine(lab: &str, different: &str, mistakes: &[Mistake]) {
 
     // One thread is the device on which a race is most likely to pass.
     let alone = rows(without_oclgrind(check()).env("POCL_MAX_PTHREAD_COUNT", "1"), &sources[..2]);
-    let other = rows(without_oclgrind(check()).drivers(&[Driver::Rusticl]), &sources[..2]);
+    // Rusticl's work-groups are too small for the classic demo.
+    let second = if lab == "spaces" { Driver::Oclgrind } else { Driver::Rusticl };
+    let other = rows(without_oclgrind(check()).drivers(&[second]), &sources[..2]);
     for pair in [alone, other] {
         assert!(pair[0]["passed"] == false && pair[0]["verdict"] != "build_error", "{}", pair[0]);
         assert!(

@@ -57,7 +57,13 @@ impl Subject {
 
     pub fn works_on_every_driver(&self) {
         for driver in [Driver::Pocl, Driver::Oclgrind, Driver::Rusticl] {
-            self.succeeds(&self.run("--json").drivers(&[driver]).go());
+            let outcome = self.run("--json").drivers(&[driver]).go();
+            // Rusticl 22 has work-groups of 32 at most, which is a reason to decline.
+            if driver == Driver::Rusticl && outcome.stderr.contains("needs work-groups of 64") {
+                outcome.exits(3);
+            } else {
+                self.succeeds(&outcome);
+            }
         }
         self.succeeds(&self.run("--json --in-process").faults("chatter * 1").go());
         let wrapped =

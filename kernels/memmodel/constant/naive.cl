@@ -1,7 +1,10 @@
-// Everything comes from global memory: nine loads of the input and nine of the filter an element.
+// No tile: nine loads of the input for each element, and nine of the filter, from FILTER_SPACE.
 #define RADIUS 4
+#ifndef FILTER_SPACE
+#define FILTER_SPACE __global const
+#endif
 
-__kernel void convolve(__global int *out, __global const int *in, __global const int *filter, int n)
+__kernel void convolve(__global int *out, __global const int *in, FILTER_SPACE int *filter, int n)
 {
     int i = get_global_id(0), sum = 0;
     for (int k = -RADIUS; k <= RADIUS; k++)

@@ -54,7 +54,10 @@ fn name_of(names: Names, key: u64, value: u64) -> String {
 fn bit_names(names: Names, field: u64) -> Vec<String> {
     let mut set: Vec<u64> = (0..64).filter(|bit| field >> bit & 1 == 1).collect();
     set.sort_by_key(|bit| names.iter().position(|(own, _)| own == bit).unwrap_or(usize::MAX));
-    set.into_iter().map(|bit| name_of(names, bit, 1 << bit)).collect()
+    set.into_iter()
+        .map(|bit| name_of(names, bit, 1 << bit))
+        .filter(|name| !name.is_empty())
+        .collect()
 }
 
 fn version(packed: u64) -> String {

@@ -1,4 +1,4 @@
-//! The names of bits, by their number, and of enumerated values.
+//! The names of bits, by their number, and of enumerated values. A bit with no name is ignored.
 
 use super::Names;
 
@@ -58,6 +58,18 @@ pub const FP: Names = &[
     (5, "CL_FP_FMA"),
     (6, "CL_FP_SOFT_FLOAT"),
     (7, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"),
+];
+
+/// The last bit has a meaning only for single precision, though PoCL sets it for the others too.
+pub const OTHER_FP: Names = &[
+    (0, "CL_FP_DENORM"),
+    (1, "CL_FP_INF_NAN"),
+    (2, "CL_FP_ROUND_TO_NEAREST"),
+    (3, "CL_FP_ROUND_TO_ZERO"),
+    (4, "CL_FP_ROUND_TO_INF"),
+    (5, "CL_FP_FMA"),
+    (6, "CL_FP_SOFT_FLOAT"),
+    (7, ""),
 ];
 
 pub const DOT_PRODUCT: Names = &[

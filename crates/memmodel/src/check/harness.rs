@@ -61,8 +61,7 @@ impl<'a> Harness<'a> {
                 (Argument::Counters(_), inside) => inside.fill(0),
                 _ => {}
             }
-            let whole =
-                session.upload(&before.iter().map(|&cell| cell as u32).collect::<Vec<_>>())?;
+            let whole = session.upload(bytemuck::cast_slice(&before))?;
             let window =
                 guards.then(|| whole.window(guard_bytes, 4 * length as u64)).transpose()?;
             Ok(Slot::Buffer(Guarded { window, whole, before }))
@@ -91,6 +90,17 @@ impl<'a> Harness<'a> {
             .collect();
         // SAFETY: passed on to the caller.
         unsafe { self.session.launch(kernel, &arguments, self.case.grid) }
+    }
+
+    /// Resets the outputs, so that what a warm-up wrote cannot pass for later launches' work.
+    pub fn poison_again(&mut self) -> Result<()> {
+        self.launches = 0;
+        self.case.arguments.iter().zip(&self.slots).try_for_each(|pair| match pair {
+            (Argument::Input(_), _) | (_, Slot::Number(_)) => Ok(()),
+            (_, Slot::Buffer(buffer)) => {
+                self.session.write(&buffer.whole, 0, bytemuck::cast_slice(&buffer.before))
+            }
+        })
     }
 
     pub fn inspect(&self, lab: &Lab, words: &Words) -> Result<Outcome> {

@@ -23,6 +23,9 @@ use crate::{
 /// The time to spend on samples, within the bounds on their number. A CPU needs many to settle.
 const SAMPLING_S: f64 = 0.15;
 const SAMPLES: (usize, usize) = (5, 101);
+/// On a discrete GPU, `run` goes far beyond the caches; `check` must get through a whole class.
+const SHOWN_ELEMENTS: u64 = 1 << 26;
+const CHECKED_ELEMENTS: u64 = 1 << 24;
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
@@ -152,12 +155,12 @@ pub fn with_group_size(lab: &Lab, group: usize, source: &Source) -> Source {
     }
 }
 
-/// A power of four: beyond a GPU's caches where there is room, and quick on a CPU.
-fn timing_size(limits: &Limits) -> usize {
+/// A power of four that fits, and is quick on a CPU.
+fn timing_size(limits: &Limits, on_a_gpu: u64) -> usize {
     let wanted: u64 = match limits.kind {
         DeviceKind::Simulator => 1 << 10,
         _ if limits.shares_host_memory => 1 << 22,
-        _ => 1 << 26,
+        _ => on_a_gpu,
     };
     let room = (limits.global_bytes / 32)
         .min(limits.max_buffer_bytes / 8)
@@ -184,7 +187,7 @@ impl Candidate<'_> {
                 Ok(outcome.fault)
             }
             Task::UnderOclgrind => Ok(self.once(&self.draw(self.lab.sizes[0]), false)?.fault),
-            Task::Time => self.time(),
+            Task::Time => self.time(SHOWN_ELEMENTS),
             Task::Check => self.check(),
         }
     }
@@ -207,7 +210,7 @@ impl Candidate<'_> {
                 .emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
             return Ok(None);
         }
-        self.time()
+        self.time(CHECKED_ELEMENTS)
     }
 
     fn draw(&self, size: usize) -> Case {
@@ -222,24 +225,23 @@ impl Candidate<'_> {
         harness.inspect(self.lab, &self.words)
     }
 
-    fn time(&self) -> Result<Option<Fault>> {
+    fn time(&self, on_a_gpu: u64) -> Result<Option<Fault>> {
         self.sink.emit(Event::Timing);
-        let size = timing_size(self.session.limits());
-        let (case, mut timer, mut samples_s) = (self.draw(size), Timer::default(), Vec::new());
-        // The warm-up and the samples get buffers of their own, and each is checked.
-        for _ in 0..2 {
-            let count = samples_s.first().map_or(1, |warm_up_s| {
-                ((SAMPLING_S / warm_up_s) as usize).clamp(SAMPLES.0, SAMPLES.1)
-            });
-            let mut harness = Harness::new(self.session, &case, true)?;
-            // SAFETY: as in `once`.
-            samples_s =
-                timer.samples(self.session, count, || unsafe { harness.launch(&self.kernel) })?;
-            let fault = harness.inspect(self.lab, &self.words)?.fault;
-            if fault.as_ref().is_some_and(|fault| fault.verdict != Verdict::Incomplete) {
-                return Ok(fault);
-            }
+        let size = timing_size(self.session.limits(), on_a_gpu);
+        let (case, mut timer) = (self.draw(size), Timer::default());
+        let mut harness = Harness::new(self.session, &case, true)?;
+        let mut sample = |harness: &mut Harness, count| {
             self.sink.emit(Event::Timing);
+            // SAFETY: as in `once`.
+            timer.samples(self.session, count, || unsafe { harness.launch(&self.kernel) })
+        };
+        let warm_up_s = sample(&mut harness, 1)?[0];
+        harness.poison_again()?;
+        let samples_s =
+            sample(&mut harness, ((SAMPLING_S / warm_up_s) as usize).clamp(SAMPLES.0, SAMPLES.1))?;
+        let fault = harness.inspect(self.lab, &self.words)?.fault;
+        if fault.as_ref().is_some_and(|fault| fault.verdict != Verdict::Incomplete) {
+            return Ok(fault);
         }
         timer.fault().into_iter().for_each(|fault| {
             self.sink.emit(Event::Note(format!("It was timed on the host, since {fault}.")))

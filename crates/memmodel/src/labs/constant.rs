@@ -1,6 +1,6 @@
 //! A small convolution, with its filter in constant memory.
 
-use clcore::{Grid, embed};
+use clcore::{Grid, Source, embed};
 
 use super::{Argument, Case, Draw, Lab, Layout, Step, Technique::*};
 
@@ -13,7 +13,12 @@ pub const LAB: Lab = Lab {
     parameters: &["__global int *out", "__global const int *in", "__constant int *filter", "int n"],
     starter: || embed!("constant/starter.cl"),
     solution: || embed!("constant/solution.cl"),
-    steps: &[Step("global memory only", || embed!("constant/naive.cl"))],
+    steps: &[
+        Step("global memory only", || embed!("constant/naive.cl")),
+        Step("constant filter", || {
+            Source::default().define("FILTER_SPACE", "__constant").then(embed!("constant/naive.cl"))
+        }),
+    ],
     group_size: 256,
     smallest_group: 2 * RADIUS,
     requires: &[],

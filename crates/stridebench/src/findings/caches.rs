@@ -14,12 +14,16 @@ use super::{
 use crate::report::{Method, Point, Sweep};
 
 /// At least two plateaus of `cost`, or why not.
-fn steps(points: &[Point], cost: fn(&Point) -> f64) -> Result<Vec<Plateau>, &'static str> {
+fn steps(
+    points: &[Point],
+    shortest: usize,
+    cost: fn(&Point) -> f64,
+) -> Result<Vec<Plateau>, &'static str> {
     let curve: Vec<_> = points
         .iter()
         .filter_map(|point| Some((point.setting.footprint_bytes?, cost(point))))
         .collect();
-    match plateaus::find(&curve) {
+    match plateaus::find(&curve, shortest) {
         Some(found) if !too_noisy(points) && found.len() > 1 => Ok(found),
         Some(_) if !too_noisy(points) => Err("the curve shows no step between two flat stretches"),
         _ => Err("the curve is noisy or too short"),
@@ -31,7 +35,10 @@ fn stretch(plateau: &Plateau) -> String {
 }
 
 pub fn levels(points: &[Point], method: &Method, kind: DeviceKind) -> Vec<Finding> {
-    let found = match steps(points, Point::value) {
+    // The far half of a GPU's cache spans less than a doubling. A CPU's levels span more, and its
+    // slow climbs between them have short ledges.
+    let shortest = if kind == DeviceKind::Gpu { 3 } else { 5 };
+    let found = match steps(points, shortest, Point::value) {
         Ok(found) => found,
         Err(why) => return vec![Finding::unclear(Sweep::Latency, "The cache levels", why)],
     };
@@ -85,7 +92,7 @@ pub fn bandwidths(points: &[Point]) -> Vec<Finding> {
         let values = json!({ "gb_per_s": 1.0 / plateau.cost, "from_bytes": plateau.first_bytes, "to_bytes": plateau.last_bytes });
         Finding::new(Sweep::Cache, "level_bandwidth", message, values)
     };
-    match steps(points, |point| 1.0 / point.gb_per_s) {
+    match steps(points, 3, |point| 1.0 / point.gb_per_s) {
         Ok(found) => found.iter().map(finding).collect(),
         Err(why) => vec![Finding::unclear(Sweep::Cache, "Each level's bandwidth", why)],
     }

@@ -7,7 +7,8 @@ const FLAT: f64 = 1.12;
 /// A step between two plateaus is at least this factor, and it is steep. Address translation
 /// also raises the cost, but gently.
 const STEP: f64 = 1.2;
-const SHORTEST: usize = 3;
+/// A cost that drops by this factor as the footprint grows was disturbed.
+const RELAPSE: f64 = 1.4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Plateau {
@@ -28,20 +29,25 @@ struct Level {
     flat_points: usize,
 }
 
-/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. `None` if the
-/// cost falls between two of them, or most points lie on none: no cache behaves so.
-pub fn find(curve: &[(u64, f64)]) -> Option<Vec<Plateau>> {
+/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. Each has at
+/// least `shortest` points. `None` if the cost falls, or most points lie on no plateau: no cache
+/// behaves so.
+pub fn find(curve: &[(u64, f64)], shortest: usize) -> Option<Vec<Plateau>> {
     // A median of three removes a lone spike and leaves a step where it is.
     let raw: Vec<_> = curve.iter().map(|point| point.1).collect();
     let smooth =
         |n: usize| if n == 0 || n + 1 == raw.len() { raw[n] } else { median(&raw[n - 1..=n + 1]) };
     let costs: Vec<_> = (0..raw.len()).map(smooth).collect();
 
+    if (2..costs.len()).any(|at| costs[1..at].iter().any(|before| *before > RELAPSE * costs[at])) {
+        return None;
+    }
+
     let mut levels: Vec<Level> = Vec::new();
     let mut start = 0;
     while start < costs.len() {
         let ends =
-            (start + SHORTEST..=costs.len()).take_while(|&end| ratio(&costs[start..end]) <= FLAT);
+            (start + shortest..=costs.len()).take_while(|&end| ratio(&costs[start..end]) <= FLAT);
         let Some(end) = ends.last() else {
             start += 1;
             continue;
@@ -49,7 +55,6 @@ pub fn find(curve: &[(u64, f64)]) -> Option<Vec<Plateau>> {
         let found =
             Level { start, end, cost: median(&costs[start..end]), flat_points: end - start };
         match levels.last_mut() {
-            Some(last) if found.cost < last.cost / STEP / STEP => return None,
             Some(last)
                 if found.cost < last.cost * STEP || !has_step(&costs[last.end - 1..=start + 1]) =>
             {

@@ -49,6 +49,9 @@ pub fn granularity(points: &[Point], method: &Method) -> Finding {
         (Some(knee), _) if knee == falls.len() => {
             unclear("bandwidth still halves at the largest stride")
         }
+        (Some(knee), _) if falls[knee] * (1.0 + uncertainty(points)) >= HALVES => {
+            unclear("the bend in the curve is within its noise")
+        }
         (Some(knee), Ok(element)) if falls[..knee].iter().all(|&fall| fall > 1.2) => {
             let (stride, next) = (1u64 << knee, falls[knee]);
             let bytes = stride * element.bytes();
@@ -65,6 +68,23 @@ pub fn granularity(points: &[Point], method: &Method) -> Finding {
         }
         _ => unclear("bandwidth does not halve steadily as the stride doubles"),
     }
+}
+
+/// How far off the ratio of two points may be, judged by their samples and by how far each point
+/// lies from the line between its neighbours. A machine's speed drifts between points too.
+fn uncertainty(points: &[Point]) -> f64 {
+    let in_a_row = points
+        .windows(3)
+        .filter(|three| three[0].setting.stride.map(|first| first + 2) == three[2].setting.stride)
+        .skip(2);
+    let kinks: Vec<_> = in_a_row
+        .map(|three| {
+            (three[1].gb_per_s / (three[0].gb_per_s * three[2].gb_per_s).sqrt() - 1.0).abs()
+        })
+        .collect();
+    // Too few points give NaN, which `max` drops.
+    median(&points.iter().map(|point| point.spread).collect::<Vec<_>>())
+        + 4.0 * median(&kinks).max(0.0)
 }
 
 pub fn misalignment(points: &[Point]) -> Finding {

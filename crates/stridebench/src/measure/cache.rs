@@ -1,5 +1,7 @@
 //! Read bandwidth by footprint.
 
+use std::time::{Duration, Instant};
+
 use clcore::{DeviceKind, Grid, Result};
 
 use super::{
@@ -19,6 +21,8 @@ const SHAPES: Candidates = Candidates { gpu: &[(4, 16, 256)], cpu: &[(16, 1024, 
 
 /// In groups. A longer lap stays in order, or its start could reread what the last one just cached.
 const LONGEST_SHUFFLED_LAP: u32 = 128;
+
+const SETTLING: Duration = Duration::from_millis(400);
 
 /// One launch: `laps` times, `period` groups read the footprint `passes` times.
 struct Reading {
@@ -81,6 +85,12 @@ pub fn sweep(bench: &Bench, bytes: u64) -> Result<()> {
     };
     shapes::warm_up(bench, &variants, in_first_level)?;
     let (variant, trial_s) = shapes::trial(bench, &variants, in_first_level)?;
+
+    // The first level runs at the core's clock, which dips when the load changes and recovers slowly.
+    let settling = Instant::now();
+    while !simulated && settling.elapsed() < SETTLING {
+        bench.rehearse(8, || in_first_level(variant))?;
+    }
 
     let (footprints, mut bytes_per_s) = (plan::footprints(bytes, 2), trial_bytes / trial_s);
     for &footprint in &footprints {

@@ -1,6 +1,6 @@
 //! Latency by footprint, from a random pointer chase.
 
-use clcore::{DeviceKind, Error, Grid, Result, random};
+use clcore::{Buffer, DeviceKind, Error, Grid, Kernel, Result, random};
 
 use super::{
     bench::{Bench, require_total},
@@ -17,6 +17,13 @@ const LAPS_OF_A_SMALL_CHAIN: u32 = 100;
 const SMALL_CHAIN_NODES: u32 = 2048;
 /// Bounds a launch even at a microsecond a load.
 const MOST_STEPS: f64 = 1e6;
+const UNROLLED: u32 = 16;
+const LAUNCH_S: f64 = 0.003;
+const FIRST_GUESS_S: f64 = 10e-9;
+/// On a CPU, the pages that a chain lands on can clash in a cache and mimic a smaller one. So a
+/// chain is measured in several places, unless it is so long that its pages average out.
+const PLACEMENTS: u64 = 5;
+const LARGEST_MOVED_BYTES: u64 = 16 << 20;
 
 struct Chain {
     count: u32,
@@ -42,40 +49,77 @@ impl Chain {
     }
 }
 
-pub fn sweep(bench: &Bench, bytes: u64) -> Result<()> {
-    let Bench { session, tally, .. } = bench;
-    let program = session.build(&tally::prelude().then(clcore::embed!("latency.cl")))?;
-    let (link, warm, chase) =
-        (program.kernel("link_nodes")?, program.kernel("warm")?, program.kernel("chase")?);
-    let nodes = session.buffer(bytes)?;
-    // A CPU overlaps the loads of one work-item by itself.
-    let (line_words, warmers) =
-        if bench.is(DeviceKind::Cpu) { (16, 1) } else { (32, warm.group_size(256)) };
-    let follow = |start: u32, steps: u32| {
-        // SAFETY: `warm` has found every link right, and so inside the buffer.
-        unsafe { session.launch(&chase, &[&nodes, &start, &steps, &tally.0], Grid::line(1, 1)) }
-    };
+struct Chaser<'a> {
+    bench: &'a Bench<'a>,
+    link: Kernel,
+    warm: Kernel,
+    chase: Kernel,
+}
 
-    let (footprints, mut load_s) = (plan::footprints(bytes, 4), None);
+pub fn sweep(bench: &Bench, bytes: u64) -> Result<()> {
+    let program = bench.session.build(&tally::prelude().then(clcore::embed!("latency.cl")))?;
+    let [link, warm, chase] = ["link_nodes", "warm", "chase"].map(|name| program.kernel(name));
+    let chaser = Chaser { bench, link: link?, warm: warm?, chase: chase? };
+    let (buffer, on_cpu) = (bench.session.buffer(bytes)?, bench.is(DeviceKind::Cpu));
+    let line_words = if on_cpu { 16 } else { 32 };
+
+    let (footprints, mut load_s) = (plan::footprints(bytes, 4), FIRST_GUESS_S);
     for &footprint in &footprints {
-        let chain = Chain {
-            count: (footprint / 4) as u32 / line_words,
-            line_words,
-            seed: random::fresh_seed(),
+        let count = (footprint / 4) as u32 / line_words;
+        let wanted = match bench.is(DeviceKind::Simulator) {
+            true => 2 * count,
+            false if count <= SMALL_CHAIN_NODES => {
+                (LAPS_OF_A_SMALL_CHAIN * count).max(steps_for(load_s))
+            }
+            false => steps_for(load_s),
         };
-        let Chain { count, seed, .. } = &chain;
+        // Odd, so that the chase never ends where it began.
+        let steps = wanted / UNROLLED * UNROLLED + 1;
+        let placements = if on_cpu && footprint <= LARGEST_MOVED_BYTES { PLACEMENTS } else { 1 };
+        let mut samples_s = Vec::new();
+        for placement in 0..placements {
+            let page = bench.session.limits().alignment_bytes.max(4096);
+            let nodes = buffer
+                .window((bytes - footprint) / placements * placement / page * page, footprint)?;
+            samples_s.extend(chaser.measure(
+                &nodes,
+                &Chain { count, line_words, seed: random::fresh_seed() },
+                steps,
+            )?);
+        }
+        let setting = Setting { footprint_bytes: Some(footprint), ..Setting::default() };
+        let point = Point::new(setting, 4 * u64::from(steps), samples_s);
+        load_s = point.time_s / f64::from(steps);
+        bench.emit(Point { latency_ns: Some(load_s * 1e9), ..point }, footprints.len());
+    }
+    Ok(())
+}
+
+fn steps_for(load_s: f64) -> u32 {
+    (LAUNCH_S / load_s).min(MOST_STEPS) as u32
+}
+
+impl Chaser<'_> {
+    /// Lays `chain` out in `nodes`, checks every link, and times launches of `steps` steps.
+    fn measure(&self, nodes: &Buffer, chain: &Chain, steps: u32) -> Result<Vec<f64>> {
+        let Bench { session, tally, .. } = self.bench;
+        let Chain { count, line_words, seed } = chain;
+        // A GPU's caches depend on which compute unit asks, so there one group does all the warming.
+        let (per_group, group) = if self.bench.is(DeviceKind::Cpu) {
+            (1024, 1)
+        } else {
+            (*count, self.warm.group_size(256))
+        };
+        let linkers = Grid::line((*count).into(), self.link.group_size(256));
+        let warmers = Grid::line(u64::from(count.div_ceil(per_group)) * group as u64, group);
         tally.reset(session)?;
         // SAFETY: both kernels index only by `node`, which stays below `count` lines.
         unsafe {
+            session.launch(&self.link, &[nodes, count, line_words, seed], linkers)?;
             session.launch(
-                &link,
-                &[&nodes, count, &line_words, seed],
-                Grid::line((*count).into(), link.group_size(256)),
-            )?;
-            session.launch(
-                &warm,
-                &[&nodes, count, &line_words, seed, &tally.0],
-                Grid::line(1, warmers),
+                &self.warm,
+                &[nodes, count, line_words, seed, &per_group, &tally.0],
+                warmers,
             )?;
         }
         let right = tally.read(session)?.total;
@@ -85,36 +129,23 @@ pub fn sweep(bench: &Bench, bytes: u64) -> Result<()> {
             )));
         }
 
-        let steps = if bench.is(DeviceKind::Simulator) {
-            2 * count + 1
-        } else {
-            let each_s = load_s.map_or_else(
-                || bench.rehearse(2, || follow(0, 1 << 16)).map(|s| s[1] / 65536.0),
-                Ok,
-            )?;
-            let laps = if *count <= SMALL_CHAIN_NODES { LAPS_OF_A_SMALL_CHAIN * count } else { 0 };
-            // Odd, so that the chase never ends where it began.
-            ((bench.launch_target_s() / each_s).min(MOST_STEPS) as u32).max(laps) | 1
-        };
         // Each launch goes on from the last, through lines that were touched the longest ago.
         let (mut position, mut expected) = (0, 0u32);
-        let samples = bench.sample(bench.launch_target_s(), || {
+        let samples = self.bench.sample(LAUNCH_S, || {
             let start = chain.node(position);
             position += u64::from(steps);
             expected = expected.wrapping_add(chain.node(position));
-            follow(start, steps)
+            // SAFETY: `warm` has found every link right, and so inside the buffer.
+            unsafe {
+                session.launch(
+                    &self.chase,
+                    &[nodes, &start, &(steps / UNROLLED), &tally.0],
+                    Grid::line(1, 1),
+                )
+            }
         })?;
-        require_total(samples.total, expected)?;
-
-        let setting = Setting { footprint_bytes: Some(footprint), ..Setting::default() };
-        let point = Point::new(setting, 4 * u64::from(steps), samples.times_s);
-        load_s = Some(point.time_s / f64::from(steps));
-        bench.emit(
-            Point { latency_ns: load_s.map(|seconds| seconds * 1e9), ..point },
-            footprints.len(),
-        );
+        require_total(samples.total, expected).map(|()| samples.times_s)
     }
-    Ok(())
 }
 
 #[cfg(test)]
