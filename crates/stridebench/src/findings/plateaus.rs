@@ -2,13 +2,23 @@
 
 use clcore::timing::median;
 
-/// The points of a plateau lie within this factor of each other.
-const FLAT: f64 = 1.12;
-/// A step between two plateaus is at least this factor, and it is steep. Address translation
+/// A step is steep: somewhere it climbs by this factor within three points. Address translation
 /// also raises the cost, but gently.
-const STEP: f64 = 1.2;
+const STEEP: f64 = 1.2;
+/// A level that costs this many times its plateau is overfull, however slow the next one is.
+const OVERFULL: f64 = 2.5;
 /// A cost that drops by this factor as the footprint grows was disturbed.
 const RELAPSE: f64 = 1.4;
+
+/// What counts as a plateau.
+pub struct Rule {
+    /// It has at least this many points,
+    pub shortest: usize,
+    /// which lie within this factor of each other,
+    pub flat: f64,
+    /// and it costs at least this many times the one before.
+    pub step: f64,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Plateau {
@@ -29,10 +39,9 @@ struct Level {
     flat_points: usize,
 }
 
-/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. Each has at
-/// least `shortest` points. `None` if the cost falls, or most points lie on no plateau: no cache
-/// behaves so.
-pub fn find(curve: &[(u64, f64)], shortest: usize) -> Option<Vec<Plateau>> {
+/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. `None` if
+/// the cost falls, or most points lie on no plateau: no cache behaves so.
+pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
     // A median of three removes a lone spike and leaves a step where it is.
     let raw: Vec<_> = curve.iter().map(|point| point.1).collect();
     let smooth =
@@ -46,8 +55,8 @@ pub fn find(curve: &[(u64, f64)], shortest: usize) -> Option<Vec<Plateau>> {
     let mut levels: Vec<Level> = Vec::new();
     let mut start = 0;
     while start < costs.len() {
-        let ends =
-            (start + shortest..=costs.len()).take_while(|&end| ratio(&costs[start..end]) <= FLAT);
+        let ends = (start + rule.shortest..=costs.len())
+            .take_while(|&end| ratio(&costs[start..end]) <= rule.flat);
         let Some(end) = ends.last() else {
             start += 1;
             continue;
@@ -56,7 +65,8 @@ pub fn find(curve: &[(u64, f64)], shortest: usize) -> Option<Vec<Plateau>> {
             Level { start, end, cost: median(&costs[start..end]), flat_points: end - start };
         match levels.last_mut() {
             Some(last)
-                if found.cost < last.cost * STEP || !has_step(&costs[last.end - 1..=start + 1]) =>
+                if found.cost < last.cost * rule.step
+                    || !has_step(&costs[last.end - 1..=start + 1]) =>
             {
                 *last = Level {
                     start: last.start,
@@ -74,9 +84,8 @@ pub fn find(curve: &[(u64, f64)], shortest: usize) -> Option<Vec<Plateau>> {
     let plateau = |(n, level): (usize, &Level)| {
         let last = level.end - 1;
         let held = |next: &Level| {
-            (level.end..next.start)
-                .take_while(|&at| costs[at].powi(2) < costs[last] * next.cost)
-                .last()
+            let most = (costs[last] * next.cost).sqrt().min(OVERFULL * level.cost);
+            (level.end..next.start).take_while(|&at| costs[at] < most).last()
         };
         let [first_bytes, last_bytes, capacity_bytes] =
             [level.start, last, levels.get(n + 1).and_then(held).unwrap_or(last)]
@@ -91,5 +100,5 @@ fn ratio(costs: &[f64]) -> f64 {
 }
 
 fn has_step(costs: &[f64]) -> bool {
-    costs.windows(3).any(|three| three[2] / three[0] >= STEP)
+    costs.windows(3).any(|three| three[2] / three[0] >= STEEP)
 }

@@ -91,6 +91,29 @@ fn a_cpu_has_its_first_two_levels_and_no_banks() {
     assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
 }
 
+/// The level sizes and the memory latency found on a CPU, from (up to bytes, nanoseconds).
+fn on_a_cpu(stretches: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
+    let curve = |bytes: u64| stretches.iter().find(|up_to| bytes as f64 <= up_to.0).unwrap().1;
+    let Report { sweeps, .. } = synthetic(Sweep::Latency, plan::footprints(256 << 20, 4), curve);
+    let report = Report { sweeps, ..recorded("pocl") };
+    (values(&report, "cache_level", "size_bytes"), values(&report, "memory_latency", "latency_ns"))
+}
+
+#[test]
+fn address_translation_is_not_a_cache_level() {
+    let curve = [(32.0 * KIB, 1.8), (512.0 * KIB, 4.7), (64.0 * MIB, 190.0), (256.0 * MIB, 380.0)];
+    assert_eq!(on_a_cpu(&curve), (vec![32.0 * KIB, 512.0 * KIB], vec![190.0]));
+}
+
+#[test]
+fn a_level_too_short_to_show_is_not_added_to_its_neighbours() {
+    let (first, memory) = ((32.0 * KIB, 1.8), (256.0 * MIB, 190.0));
+    let short_third = [first, (512.0 * KIB, 4.7), (768.0 * KIB, 19.0), memory];
+    assert_eq!(on_a_cpu(&short_third).0, [32.0 * KIB, 512.0 * KIB]);
+    let short_second = [first, (48.0 * KIB, 4.7), (4.0 * MIB, 19.0), memory];
+    assert_eq!(on_a_cpu(&short_second).0, [32.0 * KIB]);
+}
+
 /// Karl Rupp's published results (CC BY 4.0) for a FirePro W9100 and a Xeon E5-2670 v3.
 #[test]
 fn published_stride_curves_give_their_fetch_sizes() {

@@ -1,5 +1,6 @@
 //! Reports as text, CSV and pictures.
 
+mod annotate;
 mod chart;
 pub mod csv;
 mod panel;

@@ -152,7 +152,8 @@ impl Panel {
         };
         let label = if sweep == Sweep::Latency { "latency (ns)" } else { "bandwidth (GB/s)" };
         let y = if top / bottom > 5.0 {
-            Axis::decades(label, bottom / 1.5, top * 1.8)
+            // The headroom is for labels, so it grows with the range.
+            Axis::decades(label, bottom / 1.5, top * (top / bottom).powf(0.17).max(1.8))
         } else {
             Axis::linear(label, top * 1.2)
         };

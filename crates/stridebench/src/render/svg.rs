@@ -12,11 +12,11 @@ use plotters::{
     style::text_anchor::{HPos, Pos, VPos},
 };
 
-use super::panel::{Axis, Curve, Panel};
-use crate::{
-    findings::Finding,
-    report::{Direction, HostMemory, Report, Sweep},
+use super::{
+    annotate,
+    panel::{Axis, Curve, Panel},
 };
+use crate::report::{Direction, HostMemory, Report, Sweep};
 
 const PANEL_SIZE: (u32, u32) = (500, 330);
 const LINE_HEIGHT: i32 = 20;
@@ -32,8 +32,8 @@ const COLOURS: [RGBColor; 6] = [
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Plot<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<Axis, Axis>>;
-type Drawn = std::result::Result<(), Box<dyn std::error::Error>>;
+pub type Plot<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<Axis, Axis>>;
+pub type Drawn = std::result::Result<(), Box<dyn std::error::Error>>;
 
 impl Ranged for Axis {
     type FormatOption = NoDefaultFormatting;
@@ -87,7 +87,8 @@ fn draw(svg: &mut String, panels: &[Panel], reports: &[&Report]) -> Drawn {
     let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
     let (rows, key_height) =
         (panels.len().div_ceil(columns), (LINE_HEIGHT * (reports.len() as i32 + 2)) as u32);
-    let size = (PANEL_SIZE.0 * columns as u32, PANEL_SIZE.1 * rows as u32 + key_height);
+    let row_height = PANEL_SIZE.1 + LINE_HEIGHT as u32 * reports.len() as u32 + 10;
+    let size = (PANEL_SIZE.0 * columns as u32, row_height * rows as u32 + key_height);
     let root = SVGBackend::with_string(svg, size).into_drawing_area();
     root.fill(&WHITE)?;
     let (key, body) = root.split_vertically(key_height);
@@ -105,12 +106,17 @@ fn draw(svg: &mut String, panels: &[Panel], reports: &[&Report]) -> Drawn {
         style(14, RGBColor(90, 90, 90), HPos::Left),
     ))?;
     for (area, panel) in body.split_evenly((rows, columns)).iter().zip(panels) {
-        draw_panel(area, panel, reports)?;
+        let (chart, captions) = area.split_vertically(PANEL_SIZE.1);
+        draw_panel(&chart, panel, reports)?;
+        for (n, report) in reports.iter().enumerate() {
+            let (line, y) = (annotate::caption(report, panel.sweep), LINE_HEIGHT * n as i32 + 4);
+            captions.draw(&Text::new(line, (74, y), style(15, COLOURS[n], HPos::Left)))?;
+        }
     }
     Ok(root.present()?)
 }
 
-fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
+pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
     (FONT, size).into_font().color(&colour).pos(Pos::new(anchor, VPos::Center))
 }
 
@@ -147,10 +153,13 @@ fn draw_panel(area: &Area, panel: &Panel, reports: &[&Report]) -> Drawn {
     if panel.sweep == Sweep::Transfer {
         draw_transfer_key(plot, panel, reports.len())?;
     }
-    let mut notes = 0;
     for (device, report) in reports.iter().enumerate() {
         for finding in report.findings.iter().filter(|finding| finding.sweep == panel.sweep) {
-            draw_finding(plot, panel, finding, COLOURS[device], &mut notes)?;
+            annotate::rule(plot, panel, finding, COLOURS[device])?;
+            // Several devices' labels would cover each other, and the captions say the same.
+            if reports.len() == 1 {
+                annotate::label(plot, finding, COLOURS[device])?;
+            }
         }
     }
     Ok(())
@@ -174,11 +183,13 @@ fn draw_curve(plot: &Plot, panel: &Panel, curve: &Curve, devices: usize) -> Draw
                 [(x - 0.46 * bar_width, panel.y.low), (x + 0.46 * bar_width, y)],
                 colour.filled(),
             ))?;
-            let label = Text::new(
-                units::significant(y),
-                (0, -9),
-                style(if devices > 1 { 11 } else { 14 }, BLACK, HPos::Center),
-            );
+            let label = match devices {
+                1 => Text::new(units::significant(y), (0, -9), style(14, BLACK, HPos::Center)),
+                _ => {
+                    let upright = style(12, BLACK, HPos::Left).transform(FontTransform::Rotate270);
+                    Text::new(units::significant(y), (0, -4), upright)
+                }
+            };
             plot.draw(&(EmptyElement::at((x, y)) + label))?;
         } else {
             draw_marker(plot, (x, y), curve.transfer.map(|kind| kind.1), colour)?;
@@ -234,71 +245,6 @@ fn draw_transfer_key(plot: &Plot, panel: &Panel, devices: usize) -> Drawn {
             &(EmptyElement::at(corner)
                 + Text::new(line, (-6, -12 - 15 * n), style(14, colour, HPos::Right))),
         )?;
-    }
-    Ok(())
-}
-
-fn draw_finding(
-    plot: &Plot,
-    panel: &Panel,
-    finding: &Finding,
-    colour: RGBColor,
-    notes: &mut i32,
-) -> Drawn {
-    let number = |key| finding.number(key).filter(|value| *value > 0.0);
-    let size = number("size_bytes").map(|bytes| units::binary(bytes as u64)).unwrap_or_default();
-    let label = |at, offset, text: String, anchor| {
-        plot.draw(&(EmptyElement::at(at) + Text::new(text, offset, style(14, colour, anchor))))
-    };
-    let rule = |x| {
-        plot.draw(&plotters::element::DashedPathElement::new(
-            [(x, panel.y.low), (x, panel.y.high)],
-            3,
-            4,
-            colour.mix(0.6),
-        ))
-    };
-    let mut note = |text| {
-        *notes += 1;
-        label((panel.x.low, panel.y.low), (8, 4 - 16 * *notes), text, HPos::Left)
-    };
-    if let Some(((from, to), y)) = number("from_bytes")
-        .zip(number("to_bytes"))
-        .zip(number("latency_ns").or(number("gb_per_s")))
-    {
-        let unit = if panel.sweep == Sweep::Latency { " ns" } else { "" };
-        label(
-            ((from * to).sqrt(), y),
-            (0, -13),
-            format!("{}{unit}", units::significant(y)),
-            HPos::Center,
-        )?;
-    }
-    match (finding.code.as_str(), number("size_bytes"), number("stride")) {
-        ("cache_level", Some(bytes), _) => {
-            rule(bytes)?;
-            let far = finding.values.get("far").is_some_and(|far| far == true);
-            let (offset, anchor) = if far { (4, HPos::Left) } else { (-4, HPos::Right) };
-            label(
-                (bytes, number("latency_ns").unwrap_or(panel.y.low)),
-                (offset, 15),
-                size,
-                anchor,
-            )?;
-        }
-        ("fetch_granularity", _, Some(stride)) => {
-            rule(stride)?;
-            note(format!("fetches {size} at a time"))?;
-        }
-        ("banks", ..) => note(format!("{} banks", number("banks").unwrap_or(0.0)))?,
-        ("no_banks", ..) => note("no banks".into())?,
-        ("misalignment", ..) => {
-            note(format!("odd offsets: {:+.1}%", -100.0 * finding.number("loss").unwrap_or(0.0)))?
-        }
-        ("unclear", ..) => {
-            note(text::clean(finding.message.split(',').next().unwrap_or_default()))?
-        }
-        _ => {}
     }
     Ok(())
 }
