@@ -9,11 +9,16 @@ __kernel void NAME(__global const BITS *restrict x, uint length, uint period, ui
     uint rotation = shuffle ? mul_hi(random_word(lap, 0), length) & ~31u : 0;
     uint i = ((group - lap * period) * width * PER_ITEM + rotation) % length + get_local_id(0);
     BITS sum = 0;
+    // Wrapping before every load would hold a CPU to the speed of its last cache. A stretch is at
+    // most 64 KiB, so a 64th of it divides every footprint and never straddles the end.
+    const uint run = (PER_ITEM + 63) / 64;
 #pragma unroll 16
-    for (uint k = 0; k < PER_ITEM; k++) {
+    for (uint k = 0; k < PER_ITEM / run; k++) {
         i = min(i, i - length); // wraps: below `length`, the difference is huge
-        sum += x[i];
-        i += width;
+#pragma unroll
+        for (uint next = 0; next < run; next++)
+            sum += (x + i)[next * width];
+        i += run * width;
     }
     count_launch(tally);
     ADD_TO_TOTAL(tally, PASTE(FOLD, WORDS)(sum));

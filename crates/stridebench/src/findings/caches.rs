@@ -59,7 +59,7 @@ pub fn levels(points: &[Point], method: &Method, kind: DeviceKind) -> Vec<Findin
             (significant(cost), binary(capacity_bytes), stretch(plateau));
         let mut values =
             json!({ "latency_ns": cost, "from_bytes": first_bytes, "to_bytes": last_bytes });
-        let is_memory = last_bytes >= method.beyond_cache_bytes
+        let is_memory = capacity_bytes >= method.beyond_cache_bytes
             || (!on_gpu && outermost.is_some_and(|point| point.value() < TRANSLATION * cost));
         let (code, message) = if is_memory {
             ("memory_latency", format!("Memory answers in {latency} ns (flat {evidence})."))

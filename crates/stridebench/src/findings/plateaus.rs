@@ -22,7 +22,7 @@ pub struct Rule {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Plateau {
-    /// The median cost on its longest flat stretch.
+    /// The median cost on its longest flat stretch, and that stretch's ends.
     pub cost: f64,
     pub first_bytes: u64,
     pub last_bytes: u64,
@@ -36,7 +36,8 @@ struct Level {
     start: usize,
     end: usize,
     cost: f64,
-    flat_points: usize,
+    /// The first and last place of the longest one.
+    flattest: (usize, usize),
 }
 
 /// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. `None` if
@@ -62,7 +63,7 @@ pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
             continue;
         };
         let found =
-            Level { start, end, cost: median(&costs[start..end]), flat_points: end - start };
+            Level { start, end, cost: median(&costs[start..end]), flattest: (start, end - 1) };
         match levels.last_mut() {
             Some(last)
                 if found.cost < last.cost * rule.step
@@ -71,7 +72,11 @@ pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
                 *last = Level {
                     start: last.start,
                     end,
-                    ..if found.flat_points > last.flat_points { found } else { *last }
+                    ..if end - 1 - start > last.flattest.1 - last.flattest.0 {
+                        found
+                    } else {
+                        *last
+                    }
                 };
             }
             _ => levels.push(found),
@@ -88,7 +93,7 @@ pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
             (level.end..next.start).take_while(|&at| costs[at] < most).last()
         };
         let [first_bytes, last_bytes, capacity_bytes] =
-            [level.start, last, levels.get(n + 1).and_then(held).unwrap_or(last)]
+            [level.flattest.0, level.flattest.1, levels.get(n + 1).and_then(held).unwrap_or(last)]
                 .map(|at| curve[at].0);
         Plateau { cost: level.cost, first_bytes, last_bytes, capacity_bytes }
     };
