@@ -140,7 +140,7 @@ impl Comparison<'_> {
         };
         let (across, rows) = (length.div_ceil(MAP_COLUMNS), cells.len().div_ceil(length));
         let down = rows.div_ceil(MAP_ROWS);
-        let mut out = String::new();
+        let (mut out, digits) = (String::new(), cells.len().to_string().len().max(7));
         for (n, band) in cells.chunks(length * down).enumerate() {
             let worst = |column: usize| {
                 band.chunks(length).filter_map(|row| row.chunks(across).nth(column)).flatten().max()
@@ -149,14 +149,14 @@ impl Comparison<'_> {
                 .map_while(worst)
                 .map(|&cell| ['.', '_', 'X'][cell as usize])
                 .collect();
-            out += &format!("{:>7} {marks}\n", n * length * down);
+            out += &format!("{:>digits$} {marks}\n", n * length * down);
         }
         let scale = if across * down > 1 {
             format!("; a mark is {} cells", across * down)
         } else {
             String::new()
         };
-        out + &format!("{:>7} . right, X wrong, _ never written{scale}\n", "")
+        out + &format!("{:>digits$} . right, X wrong, _ never written{scale}\n", "")
     }
 }
 

@@ -79,13 +79,10 @@ pub fn sweep(bench: &Bench, bytes: u64) -> Result<()> {
         let mut samples_s = Vec::new();
         for placement in 0..placements {
             let page = bench.session.limits().alignment_bytes.max(4096);
-            let nodes = buffer
-                .window((bytes - footprint) / placements * placement / page * page, footprint)?;
-            samples_s.extend(chaser.measure(
-                &nodes,
-                &Chain { count, line_words, seed: random::fresh_seed() },
-                steps,
-            )?);
+            let start = (bytes - footprint) / placements * placement / page * page;
+            let moved = (start > 0).then(|| buffer.window(start, footprint)).transpose()?;
+            let chain = Chain { count, line_words, seed: random::fresh_seed() };
+            samples_s.extend(chaser.measure(moved.as_ref().unwrap_or(&buffer), &chain, steps)?);
         }
         let setting = Setting { footprint_bytes: Some(footprint), ..Setting::default() };
         let point = Point::new(setting, 4 * u64::from(steps), samples_s);
