@@ -7,11 +7,15 @@
 
 // A work-item's elements lie a group's width apart, so that neighbouring items always touch
 // neighbouring elements. Testing the bound once lets the compiler start all the loads together.
+// A CPU's long runs are vectorised only where the compiler can see that the step is 1.
 #define FOR_EACH_ELEMENT(statement)                                          \
     ulong width = get_local_size(0);                                         \
     ulong first = get_group_id(0) * width * PER_ITEM + get_local_id(0);      \
     ulong i = offset + first * stride, step = width * stride;                \
-    if (first + (PER_ITEM - 1) * width < count) {                            \
+    bool whole = first + (PER_ITEM - 1) * width < count;                     \
+    if (PER_ITEM > 64 && whole && step == 1) {                               \
+        for (ulong end = i + PER_ITEM; i < end; i++) { statement; }          \
+    } else if (whole) {                                                      \
         _Pragma("unroll")                                                    \
         for (uint k = 0; k < PER_ITEM; k++, i += step) { statement; }        \
     } else {                                                                 \

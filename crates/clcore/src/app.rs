@@ -23,6 +23,7 @@ pub struct App {
     tool: &'static Tool,
     json: bool,
     selector: Option<Selector>,
+    selector_is_inherited: bool,
     settings: Settings,
     out: Box<dyn Write>,
     document: Map<String, Value>,
@@ -47,8 +48,11 @@ pub fn main<J: Job, E: AsRef<dyn std::error::Error>>(
         Ok(None) => None,
         Err(error) => Some(Failure::of(&error)),
     }));
-    let bug =
-        || Failure { message: "internal error".into(), hint: "please report this bug", code: 3 };
+    let bug = || Failure {
+        message: "internal error".into(),
+        hint: "please report this bug".into(),
+        code: 3,
+    };
     system::exit_now(app.conclude(failure.unwrap_or_else(|_| Some(bug()))))
 }
 
@@ -60,7 +64,7 @@ pub fn notice(label: &str, text: &str) {
 
 struct Failure {
     message: String,
-    hint: &'static str,
+    hint: String,
     code: u8,
 }
 
@@ -70,7 +74,7 @@ impl Failure {
         let own = causes.iter().find_map(|cause| cause.downcast_ref::<Error>());
         Self {
             message: causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            hint: own.map_or("run `devinfo doctor`", Error::hint),
+            hint: own.map_or("run `devinfo doctor`", Error::hint).into(),
             code: own.map_or(3, Error::exit_code),
         }
     }
@@ -90,6 +94,7 @@ impl App {
             // Known before parsing, so that a bad command line is reported in JSON too.
             json: words.iter().take_while(|word| *word != "--").any(|word| word == "--json"),
             selector: None,
+            selector_is_inherited: false,
             settings: Settings::default(),
             out: Box::new(io::stdout()),
             document: head.into_iter().map(|(key, value)| (key.into(), value)).collect(),
@@ -117,6 +122,7 @@ impl App {
         {
             let refuse = |why| Error::Usage(text::clean(&format!("CL_DEVICE '{text}': {why}")));
             self.selector = Some(text.parse().map_err(refuse)?);
+            self.selector_is_inherited = true;
         }
         self.settings.timeout = args.value(&cli::TIMEOUT, units::parse_duration)?;
         self.settings.quiet = args.has(&cli::QUIET);
@@ -144,7 +150,7 @@ impl App {
         }
         let Some(Failure { message, hint, code }) = failure else { return self.failed.into() };
         notice("error", &message);
-        notice("hint", hint);
+        notice("hint", &hint);
         code
     }
 
@@ -155,11 +161,6 @@ impl App {
                 _ => Error::Io(format!("cannot write to standard output: {error}")),
             }
         })
-    }
-
-    /// Whether the user asked for JSON.
-    pub fn wants_json(&self) -> bool {
-        self.json
     }
 
     /// Writes `text` on standard output, unless the user asked for JSON.
@@ -182,14 +183,23 @@ impl App {
         self.failed = true;
     }
 
-    /// Reads a result that this tool saved, and makes it this run's JSON document.
-    pub fn reopen<R: Serialize + DeserializeOwned>(&mut self, path: &Path) -> Result<Saved<R>> {
+    /// Reads a result that this tool saved, with a warning if that run did not finish.
+    pub fn read_saved<R: DeserializeOwned>(&self, path: &Path) -> Result<Saved<R>> {
         let saved = Saved::<R>::read(path, self.tool.name)?;
+        if let Some(message) = saved.error() {
+            notice(
+                "warning",
+                &format!("the run in {} did not finish: {message}", text::path(path)),
+            );
+        }
+        Ok(saved)
+    }
+
+    /// The same, and makes it this run's JSON document.
+    pub fn reopen<R: Serialize + DeserializeOwned>(&mut self, path: &Path) -> Result<Saved<R>> {
+        let saved = self.read_saved::<R>(path)?;
         self.document = saved.rest.clone();
         saved.results.iter().for_each(|result| self.record(result));
-        if let Some(message) = saved.rest.get("error").and_then(|error| error["message"].as_str()) {
-            notice("warning", &format!("the saved run did not finish: {message}"));
-        }
         Ok(saved)
     }
 
@@ -211,7 +221,12 @@ impl App {
             Selector::Ask if inventory.devices().next().is_some() => prompt(inventory)?,
             selector => selector,
         };
-        Ok(selector.select(inventory)?.into_iter().cloned().collect())
+        match selector.select(inventory) {
+            Err(Error::Usage(why)) if self.selector_is_inherited => {
+                Err(Error::Usage(format!("CL_DEVICE is set, and {why}")))
+            }
+            found => Ok(found?.into_iter().cloned().collect()),
+        }
     }
 
     /// Starts a worker and calls `work` for each selected device, the best by default. One

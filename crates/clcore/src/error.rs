@@ -47,7 +47,7 @@ pub enum Error {
     Crashed(String),
     /// The worker process was silent for this many seconds, and was ended.
     TimedOut(f64),
-    /// The user pressed Ctrl-C.
+    /// The user pressed Ctrl-C, or the process was asked to end.
     Interrupted,
     /// Output could not be written, or a process not started.
     Io(String),
@@ -68,7 +68,7 @@ impl Error {
     }
 
     /// What to try next.
-    pub fn hint(&self) -> &'static str {
+    pub fn hint(&self) -> &str {
         match self {
             Self::NoLoader(_) => {
                 "install the loader and a driver, such as `sudo apt install ocl-icd-libopencl1 \
@@ -87,7 +87,7 @@ impl Error {
                 "run `devinfo doctor` to test each driver alone"
             }
             Self::Build { .. } => "start with the first error in the log",
-            Self::Usage(_) => "--help lists the flags, with examples",
+            Self::Usage(_) => "check the command line; --help has the flags, with examples",
             Self::WrongData(_) => {
                 "the device or its driver is faulty; `maxalloc test` tests its memory"
             }

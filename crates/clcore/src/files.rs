@@ -46,6 +46,11 @@ impl<R: DeserializeOwned> Saved<R> {
             .map_err(|why| Error::Usage(format!("{} {}", text::path(path), text::clean(&why))))
     }
 
+    /// Why the saved run did not finish, if it did not.
+    pub fn error(&self) -> Option<&str> {
+        self.rest.get("error")?["message"].as_str()
+    }
+
     fn parse(text: &str, tool: &str) -> std::result::Result<Self, String> {
         let foreign = format!("is not a result saved with `{tool} --json`");
         let document: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {

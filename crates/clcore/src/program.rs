@@ -6,7 +6,7 @@ use ocl::{core, ffi};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Buffer, Device, DeviceKind, Error, Result, Session, Source,
+    Device, DeviceKind, Error, Result, Session, Source,
     query::{self, SIZE_T},
     text,
 };
@@ -69,29 +69,35 @@ pub struct Parameter {
     pub name: String,
 }
 
-/// A value for a kernel's parameter: a [`Buffer`], or a `u32` or `u64` for a scalar of that
-/// size. It is not for other crates to implement.
-pub trait KernelArg {
-    #[doc(hidden)]
-    fn value(&self) -> core::ArgVal<'_>;
-}
+/// A value for a kernel's parameter: a [`Buffer`], or a scalar of 32 or 64 bits.
+pub trait KernelArg: sealed::Value {}
 
-impl KernelArg for Buffer {
-    fn value(&self) -> core::ArgVal<'_> {
-        core::ArgVal::mem(&self.handle)
-    }
-}
+impl<T: sealed::Value> KernelArg for T {}
 
-impl KernelArg for u32 {
-    fn value(&self) -> core::ArgVal<'_> {
-        core::ArgVal::scalar(self)
-    }
-}
+/// Keeps `ocl`'s types out of the public API.
+mod sealed {
+    use ocl::core::ArgVal;
 
-impl KernelArg for u64 {
-    fn value(&self) -> core::ArgVal<'_> {
-        core::ArgVal::scalar(self)
+    pub trait Value {
+        fn value(&self) -> ArgVal<'_>;
     }
+
+    impl Value for crate::Buffer {
+        fn value(&self) -> ArgVal<'_> {
+            ArgVal::mem(&self.handle)
+        }
+    }
+
+    macro_rules! scalars {
+        ($($scalar:ty),*) => {
+            $(impl Value for $scalar {
+                fn value(&self) -> ArgVal<'_> {
+                    ArgVal::scalar(self)
+                }
+            })*
+        };
+    }
+    scalars!(u32, i32, f32, u64, i64, f64);
 }
 
 impl Session {

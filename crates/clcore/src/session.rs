@@ -33,11 +33,6 @@ impl Grid {
         let items = [0, 1].map(|axis| (items[axis] as usize).max(1).next_multiple_of(group[axis]));
         Self { dimensions: 2, items, group }
     }
-
-    /// The number of work-items in one group.
-    pub fn group_size(&self) -> usize {
-        self.group[0] * self.group[1]
-    }
 }
 
 /// A kernel that has been queued, and may still be running.

@@ -9,13 +9,16 @@ use std::{
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on Ctrl-C sets a flag, so that the tool can report before it ends.
+/// From now on Ctrl-C sets a flag, so that the tool can report before it ends. So does the signal
+/// that `kill`, `timeout` and job schedulers send.
 pub(crate) fn catch_interrupts() {
     extern "C" fn note(_signal: c_int) {
         INTERRUPTED.store(true, Ordering::SeqCst);
     }
-    // SAFETY: the handler only stores to an atomic.
-    unsafe { libc::signal(libc::SIGINT, note as extern "C" fn(c_int) as libc::sighandler_t) };
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        // SAFETY: the handler only stores to an atomic.
+        unsafe { libc::signal(signal, note as extern "C" fn(c_int) as libc::sighandler_t) };
+    }
 }
 
 pub(crate) fn interrupted() -> bool {

@@ -142,6 +142,16 @@ pub fn median(samples: &[f64]) -> f64 {
     quantile(samples, 0.5)
 }
 
+/// The interquartile range of `samples`, as a share of their median.
+pub fn spread(samples: &[f64]) -> f64 {
+    (quantile(samples, 0.75) - quantile(samples, 0.25)) / median(samples)
+}
+
+/// Whether `samples` are spread so widely that their median should be marked.
+pub fn is_noisy(samples: &[f64]) -> bool {
+    spread(samples) > 0.05
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

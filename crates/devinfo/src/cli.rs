@@ -1,7 +1,7 @@
 //! The command line, and the request that it makes.
 
 use clcore::{
-    Result,
+    Result, app,
     cli::{Args, Command, DEFINE, Flag, PREAMBLE, Tool},
 };
 
@@ -20,11 +20,11 @@ const REQUIRE: Flag =
     Flag::value("--require", "TEST", "exit 1 unless a device passes; repeatable").repeatable();
 const VIEWS: &[Flag] = &[LIST, ALL, RAW, PROP, REQUIRE];
 
-pub const TOOL: Tool = Tool {
-    name: "devinfo",
-    version: env!("CARGO_PKG_VERSION"),
-    about: "What OpenCL devices are here, what can they do, and if there are none, why?",
-    commands: &[
+pub const TOOL: Tool = Tool::new(
+    "devinfo",
+    env!("CARGO_PKG_VERSION"),
+    "What OpenCL devices are here, what can they do, and if there are none, why?",
+    &[
         Command::new("info", "describe the devices").flags(VIEWS).examples(&[
             "devinfo --list",
             "devinfo -d best --prop max_compute_units",
@@ -44,7 +44,7 @@ pub const TOOL: Tool = Tool {
             .flags(VIEWS)
             .examples(&["devinfo show lab.json --all"]),
     ],
-};
+);
 
 pub enum View {
     Summary,
@@ -59,11 +59,23 @@ pub struct Request {
     pub view: View,
 }
 
+fn requirement(text: &str) -> std::result::Result<Requirement, String> {
+    let requirement: Requirement = text.parse()?;
+    // `--prop` prints bytes, so a number copied from there would be a million times too large.
+    if requirement.is_about_a_size() && text.trim_end().ends_with(|c: char| c.is_ascii_digit()) {
+        app::notice(
+            "warning",
+            &format!("'{text}' is read in MB; for bytes, put B after the number"),
+        );
+    }
+    Ok(requirement)
+}
+
 pub fn request(args: &Args) -> Result<Request> {
     args.exclusive(&LIST, &[ALL, RAW, PROP])?;
     args.exclusive(&REQUIRE, &[LIST, ALL, RAW, PROP])?;
     let view = match () {
-        () if args.has(&REQUIRE) => View::Require(args.values(&REQUIRE, str::parse)?),
+        () if args.has(&REQUIRE) => View::Require(args.values(&REQUIRE, requirement)?),
         () if args.has(&PROP) => View::Only(args.values(&PROP, properties::matching)?.concat()),
         () if args.has(&RAW) => View::Raw,
         () if args.has(&ALL) => View::All,

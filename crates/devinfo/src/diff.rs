@@ -2,21 +2,24 @@
 
 use std::{ffi::OsStr, path::Path};
 
-use clcore::{Error, Identity, Result, Selector, app::App, files::Saved, text};
+use clcore::{Error, Identity, Result, Selector, app::App, text};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    cli::TOOL,
     job,
     properties::{self, Kind, items, raw, readable},
     report::{Answers, Machine},
     survey::Survey,
 };
 
-/// These change from one moment to the next.
-const VOLATILE: [&str; 2] =
-    ["CL_DEVICE_GLOBAL_FREE_MEMORY_AMD", "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD"];
+/// These change from one moment to the next. A LUID lasts until a restart, and where it is not
+/// valid, drivers answer with leftover bytes.
+const VOLATILE: [&str; 3] = [
+    "CL_DEVICE_LUID_KHR",
+    "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
+    "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
+];
 
 type Side = Vec<(Identity, Answers)>;
 
@@ -39,7 +42,7 @@ struct Change {
 
 pub fn run(app: &mut App, a: &OsStr, b: &OsStr) -> Result<()> {
     // Files first, so that a bad one is refused before any driver is loaded.
-    let saved = [read_if_file(a)?, read_if_file(b)?];
+    let saved = [read_if_file(app, a)?, read_if_file(app, b)?];
     let mut survey = None;
     let mut side =
         |saved: Option<Side>, word| saved.map_or_else(|| ask(app, &mut survey, word), Ok);
@@ -74,7 +77,7 @@ pub fn run(app: &mut App, a: &OsStr, b: &OsStr) -> Result<()> {
     app.print(if out.is_empty() { "Neither side has a device.\n" } else { &out })
 }
 
-fn read_if_file(word: &OsStr) -> Result<Option<Side>> {
+fn read_if_file(app: &App, word: &OsStr) -> Result<Option<Side>> {
     let path = Path::new(word);
     if !(path.is_file()
         || path.components().count() > 1
@@ -82,7 +85,7 @@ fn read_if_file(word: &OsStr) -> Result<Option<Side>> {
     {
         return Ok(None);
     }
-    let machine = Machine::from_saved(Saved::read(path, TOOL.name)?)?;
+    let machine = Machine::from_saved(app.read_saved(path)?)?;
     Ok(Some(machine.results.into_iter().map(|report| (report.device, report.answers)).collect()))
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{properties, report::Answers};
 
 #[derive(Serialize, Deserialize)]
-pub enum Query {
+pub enum Order {
     /// A device's properties, or without a device each platform's.
     Describe,
     Build(Source),
@@ -21,23 +21,23 @@ pub enum Query {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum Event {
     Answers(Answers),
     Log(String),
     Kernel(String, Resources),
 }
 
-impl Job for Query {
-    type Event = Reply;
+impl Job for Order {
+    type Event = Event;
 
-    fn run(&self, device: &Device, sink: &Sink<Reply>) -> Result<()> {
+    fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
         match self {
-            Self::Describe => sink.emit(Reply::Answers(properties::of_device(device))),
+            Self::Describe => sink.emit(Event::Answers(properties::of_device(device))),
             Self::Build(source) => {
                 let program = Session::open(device)?.build(source)?;
-                sink.emit(Reply::Log(program.log().into()));
+                sink.emit(Event::Log(program.log().into()));
                 for name in program.kernel_names()? {
-                    sink.emit(Reply::Kernel(name.clone(), program.kernel(&name)?.resources()));
+                    sink.emit(Event::Kernel(name.clone(), program.kernel(&name)?.resources()));
                 }
             }
             Self::Trial => trial(&Session::open(device)?)?,
@@ -46,7 +46,7 @@ impl Job for Query {
         Ok(())
     }
 
-    fn run_without_device(&self, sink: &Sink<Reply>) -> Result<()> {
+    fn run_without_device(&self, sink: &Sink<Event>) -> Result<()> {
         match self {
             // SAFETY: this runs the library's initialisers, as the loader would, and in a worker.
             Self::Open(library) => match unsafe { libloading::Library::new(library) } {
@@ -60,7 +60,7 @@ impl Job for Query {
             },
             _ => Platform::list()?
                 .iter()
-                .for_each(|platform| sink.emit(Reply::Answers(properties::of_platform(platform)))),
+                .for_each(|platform| sink.emit(Event::Answers(properties::of_platform(platform)))),
         }
         Ok(())
     }
@@ -91,17 +91,17 @@ fn trial(session: &Session) -> Result<()> {
 }
 
 /// The answers of one device, or with `None` of each platform.
-pub fn describe(runner: &mut Runner<Query>, device: Option<&DeviceEntry>) -> Result<Vec<Answers>> {
+pub fn describe(runner: &mut Runner<Order>, device: Option<&DeviceEntry>) -> Result<Vec<Answers>> {
     let mut all = Vec::new();
-    let keep = |reply| {
-        if let Reply::Answers(answers) = reply {
+    let keep = |event| {
+        if let Event::Answers(answers) = event {
             all.push(answers);
         }
         Ok(())
     };
     match device {
-        Some(device) => runner.run(device, &Query::Describe, keep)?,
-        None => runner.run_without_device(&Query::Describe, keep)?,
+        Some(device) => runner.run(device, &Order::Describe, keep)?,
+        None => runner.run_without_device(&Order::Describe, keep)?,
     }
     Ok(all)
 }

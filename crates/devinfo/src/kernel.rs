@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use crate::{
     doctor,
-    job::{Query, Reply},
-    survey::Survey,
+    job::{Event, Order},
+    survey::{self, Survey},
 };
 
 #[derive(Serialize)]
@@ -29,7 +29,7 @@ pub fn run(app: &mut App, source: Source) -> Result<()> {
     doctor::warnings(&survey)
         .iter()
         .for_each(|finding| clcore::app::notice("warning", &finding.message));
-    let (job, mut first) = (Query::Build(source), Ok(()));
+    let (job, mut first) = (Order::Build(source), Ok(()));
     for device in app.select(survey.runner.inventory(), Selector::All)? {
         let mut result = Built {
             device: device.identity.clone(),
@@ -37,11 +37,11 @@ pub fn run(app: &mut App, source: Source) -> Result<()> {
             log: String::new(),
             kernels: Vec::new(),
         };
-        let outcome = survey.runner.run(&device, &job, |reply| {
-            match reply {
-                Reply::Log(log) => result.log = log,
-                Reply::Kernel(name, resources) => result.kernels.push(Kernel { name, resources }),
-                Reply::Answers(_) => {}
+        let outcome = survey.runner.run(&device, &job, |event| {
+            match event {
+                Event::Log(log) => result.log = log,
+                Event::Kernel(name, resources) => result.kernels.push(Kernel { name, resources }),
+                Event::Answers(_) => {}
             }
             Ok(())
         });
@@ -52,8 +52,8 @@ pub fn run(app: &mut App, source: Source) -> Result<()> {
                 app.fail();
             }
             Err(Error::Interrupted) => return outcome,
-            Err(_) => {
-                first = first.and(outcome);
+            Err(error) => {
+                first = first.and(Err(survey::warn_of(&device.identity, error)));
                 continue;
             }
         }

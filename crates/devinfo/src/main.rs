@@ -25,7 +25,7 @@ use report::Machine;
 use survey::Survey;
 
 fn main() {
-    app::main::<job::Query, _>(&cli::TOOL, run)
+    app::main::<job::Order, _>(&cli::TOOL, run)
 }
 
 fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
@@ -37,7 +37,10 @@ fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
         }
         ("show", [file]) => {
             let request = cli::request(args)?;
-            let machine = Machine::from_saved(app.reopen(Path::new(file))?)?;
+            let saved = app.read_saved(Path::new(file))?;
+            saved.rest.iter().for_each(|(key, value)| app.attach(key, value));
+            let machine = Machine::from_saved(saved)?;
+            machine.results.iter().for_each(|report| app.record(&request.narrow(report)));
             present(app, &request, &machine)?;
         }
         _ => info(app, &cli::request(args)?)?,

@@ -130,6 +130,17 @@ impl Wanted {
 }
 
 impl Requirement {
+    pub fn is_about_a_size(&self) -> bool {
+        matches!(
+            self,
+            Self::Compare {
+                row: Row { kind: Kind::Bytes(_), .. },
+                wanted: Wanted::Number(1..),
+                ..
+            }
+        )
+    }
+
     /// What the device lacks, if anything.
     fn shortfall(&self, report: &Report) -> Option<String> {
         let get = |name: &str| report.answers.properties.get(name);

@@ -1,21 +1,27 @@
 //! Listing the devices, and where that crashes or hangs, listing all that can be saved.
 
 use clcore::{
-    Error, Result, Selector,
-    app::App,
+    Error, Identity, Result, Selector,
+    app::{self, App},
     worker::{Runner, Settings},
 };
 
 use crate::{
     doctor::drivers::{self, Isolation, Subset},
-    job::{self, Query},
+    job::{self, Order},
     report::{Machine, PlatformReport, Report},
 };
 
 pub struct Survey {
-    pub runner: Runner<Query>,
+    pub runner: Runner<Order>,
     /// Set if the drivers had to be parted. The folder must outlive the runner.
     pub rescue: Option<(Isolation, Subset)>,
+}
+
+/// Names the device, since only the first of several failures becomes the run's error.
+pub fn warn_of(device: &Identity, error: Error) -> Error {
+    app::notice("warning", &format!("{device} failed: {error}"));
+    error
 }
 
 impl Survey {
@@ -66,7 +72,7 @@ impl Survey {
                     unmet: None,
                 }),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => first = first.and(Err(error)),
+                Err(error) => first = first.and(Err(warn_of(&device.identity, error))),
             }
         }
         first

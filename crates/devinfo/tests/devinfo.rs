@@ -291,3 +291,32 @@ fn a_device_listed_twice_is_flagged_by_address_and_not_by_name() {
             .join("; ");
     assert_eq!(codes(&run("--json").faults(&faults).go()), ["duplicate_device"]);
 }
+
+#[test]
+fn the_doctors_verdict_is_about_the_selected_devices() {
+    let doctor = |flags: &str| {
+        run(&format!("doctor --json {flags}")).env("POCL_DEVICES", "pthread basic").go()
+    };
+    assert_eq!(doctor("-d 0:1").exits(0).result()["device"]["id"], "0:1");
+    doctor("-d gpu").exits(2).complains("matches no device");
+}
+
+#[test]
+fn a_saved_result_is_narrowed_like_a_live_one() {
+    let saved = run("--json").go().stdout;
+    for view in ["--prop name", "--require cl_no_such_thing"] {
+        let shown = run(&format!("show s.json --json {view}")).file("s.json", &saved).go();
+        let (live, shown) = (run(&format!("--json {view}")).go().result(), shown.result());
+        assert_eq!(shown["unmet"], live["unmet"]);
+        assert_eq!(
+            shown["properties"].as_object().unwrap().len(),
+            live["properties"].as_object().unwrap().len()
+        );
+    }
+}
+
+#[test]
+fn a_required_size_without_a_unit_gets_a_warning() {
+    run("--require local_mem_size>=1024").go().exits(1).complains("is read in MB");
+    assert_eq!(run("--require local_mem_size>=1024B").go().exits(0).stderr, "");
+}

@@ -19,11 +19,11 @@ const DURATION: Flag = Flag::value("--duration", "TIME", "go on for this long, a
 const INJECT: Flag = Flag::switch("--inject", "flip one bit, to show the checker catching it");
 const LEAVE: Flag = Flag::value("--leave", "SIZE", "take all but this");
 
-pub const TOOL: Tool = Tool {
-    name: "maxalloc",
-    version: env!("CARGO_PKG_VERSION"),
-    about: "How much of an OpenCL device's memory can really be used, and is it sound?",
-    commands: &[
+pub const TOOL: Tool = Tool::new(
+    "maxalloc",
+    env!("CARGO_PKG_VERSION"),
+    "How much of an OpenCL device's memory can really be used, and is it sound?",
+    &[
         Command::new("measure", "find the usable total and the largest buffer")
             .flags(&[MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
             .examples(&[
@@ -41,7 +41,7 @@ pub const TOOL: Tool = Tool {
             .operands("FILE")
             .examples(&["maxalloc show card.json"]),
     ],
-};
+);
 
 fn amount(text: &str) -> std::result::Result<Amount, String> {
     if text.contains('%') {

@@ -172,7 +172,7 @@ fn hold(
 ) -> Result<()> {
     if let Some(leave) = leave {
         // What can be left is a part of what can really be had, not of what is reported.
-        let usable = pool.held_bytes();
+        let usable = pool.figures.usable_bytes();
         let cap_bytes =
             whole_blocks(usable.saturating_sub(leave.of(pool.figures.reported_global_bytes)));
         if cap_bytes == 0 {
@@ -187,6 +187,7 @@ fn hold(
             required_bytes: Some(cap_bytes),
             allocated_bytes: 0,
             verified_bytes: 0,
+            spill_from_bytes: None,
             ..pool.figures.clone()
         };
         take(pool, &Plan { cap_bytes, capped_by: Stop::Maxmem, ..*plan })?;

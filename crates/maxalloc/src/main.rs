@@ -21,8 +21,8 @@ use clcore::{
 };
 use eyre::WrapErr;
 
-use job::Request;
-use report::{Figures, Report, Stop};
+use job::{Request, Task};
+use report::{Figures, Report};
 
 fn main() {
     app::main::<Request, _>(&cli::TOOL, run)
@@ -60,9 +60,7 @@ fn measure(
     );
     let mut latest: Option<Figures> = None;
     let outcome = runner.run(device, request, |figures| {
-        if latest.is_none() {
-            app.print(&render::head(&device.identity, &figures))?;
-        }
+        let head = latest.is_none().then(|| render::head(&device.identity, &figures));
         if let (None, Some(bytes)) =
             (latest.as_ref().and_then(|before| before.held_bytes), figures.held_bytes)
         {
@@ -72,11 +70,15 @@ fn measure(
             );
         }
         latest = Some(figures);
-        Ok(())
+        head.map_or(Ok(()), |head| app.print(&head))
     });
     let Some(mut figures) = latest else { return outcome };
-    figures.stopped_by = outcome.as_ref().err().and_then(Stop::after).or(figures.stopped_by);
-    if figures.error_count > 0 || figures.falls_short() {
+    if let Err(error) = &outcome {
+        figures.end_with(error);
+    }
+    let test_dropped =
+        outcome == Err(Error::PipeClosed) && matches!(request.task, Task::Test { .. });
+    if figures.error_count > 0 || figures.falls_short() || test_dropped {
         app.fail();
     }
     let text = render::body(&figures);

@@ -24,7 +24,7 @@ pub fn body(figures: &Figures) -> String {
         let capped =
             matches!(figures.stopped_by, Some(Stop::DeviceSize | Stop::Maxmem | Stop::HostMemory));
         let capped = capped && figures.error_count == 0;
-        out += &row("Total", figures.reported_global_bytes, figures.verified_bytes, capped);
+        out += &row("Total", figures.reported_global_bytes, figures.usable_bytes(), capped);
         if let Some(largest) = figures.largest_buffer_bytes {
             let cut_short =
                 matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
@@ -46,7 +46,7 @@ pub fn body(figures: &Figures) -> String {
         out += &errors(figures);
     }
     if let Some(required) = figures.required_bytes.filter(|_| figures.falls_short()) {
-        let (failed, got) = (text::verdict("Failed:", false), size(figures.verified_bytes));
+        let (failed, got) = (text::verdict("Failed:", false), size(figures.usable_bytes()));
         out += &format!("{failed} {} was asked for, and {got} verified.\n", size(required));
     }
     out
@@ -66,28 +66,35 @@ fn row(label: &str, reported: u64, measured: u64, at_least: bool) -> String {
 
 fn explanation(figures: &Figures) -> Option<String> {
     let (reached, cap) = (size(figures.accessed_bytes), size(figures.cap_bytes));
-    Some(match figures.stopped_by? {
-        Stop::Driver => format!(
-            "The driver refused more{}. The {} short of the reported size may be held by the driver itself, \
-             a display or other programs.",
-            figures.refusal.as_ref().map(|refusal| format!(" ({refusal})")).unwrap_or_default(),
-            size(figures.reported_global_bytes.saturating_sub(figures.accessed_bytes)),
-        ),
-        Stop::DeviceSize => {
-            format!(
-                "Stopped at the reported size, so the device holds at least {reached}; --overcommit goes on."
-            )
+    let so = match figures.verified_bytes {
+        bytes @ 1.. if figures.error_count == 0 => {
+            format!(", so the device holds at least {}", size(bytes))
         }
-        Stop::Maxmem => format!(
-            "Stopped at this run's cap of {cap}, so the device holds at least {reached}; --maxmem sets the cap."
-        ),
+        _ => String::new(),
+    };
+    Some(match figures.stopped_by? {
+        Stop::Driver => match (&figures.refusal, figures.accessed_bytes) {
+            (None, _) => format!(
+                "The driver failed after {reached}, which does not show that the device is full."
+            ),
+            (Some(refusal), 0) => format!("The driver refused the very first buffer ({refusal})."),
+            (Some(refusal), accessed) => format!(
+                "The driver refused more ({refusal}). The {} short of the reported size may be held by the driver \
+                 itself, a display or other programs.",
+                size(figures.reported_global_bytes.saturating_sub(accessed)),
+            ),
+        },
+        Stop::DeviceSize => format!("Stopped at the reported size{so}; --overcommit goes on."),
+        // Taking what was asked for needs no explanation.
+        Stop::Maxmem if figures.held_bytes.is_some() => return None,
+        Stop::Maxmem => format!("Stopped at this run's cap of {cap}{so}; --maxmem sets the cap."),
         Stop::HostMemory => format!(
-            "Stopped to keep the host from swapping, so the device holds at least {reached}. Its buffers draw \
-             on the host's memory, of which other programs may hold much."
+            "Stopped to keep the host from swapping{so}. The device's buffers draw on the host's memory, of which \
+             other programs may hold much."
         ),
         Stop::Slowdown => format!(
-            "Stopped because bandwidth fell from {} on, and stayed down. That is likely a spill to host memory: \
-             count only what lies below it. Other programs may hold the rest of the device.",
+            "Stopped because bandwidth fell from {} on, and stayed down. That is likely a spill to host memory, \
+             so only what lies below it counts. Other programs may hold the rest of the device.",
             size(figures.spill_from_bytes.unwrap_or(0)),
         ),
         Stop::Crash => format!(

@@ -88,19 +88,18 @@ pub struct Faults {
     pub flipped_bits: [u64; 32],
 }
 
-impl Stop {
-    pub fn after(error: &Error) -> Option<Self> {
-        match error {
-            Error::Crashed(_) => Some(Self::Crash),
-            Error::TimedOut(_) => Some(Self::Timeout),
-            Error::Interrupted => Some(Self::Interrupt),
-            Error::Call { .. } => Some(Self::Driver),
-            _ => None,
-        }
-    }
-}
-
 impl Figures {
+    pub fn end_with(&mut self, error: &Error) {
+        self.stopped_by = match error {
+            Error::Crashed(_) => Some(Stop::Crash),
+            Error::TimedOut(_) => Some(Stop::Timeout),
+            Error::Interrupted => Some(Stop::Interrupt),
+            // An error after the filling says nothing about how much fits.
+            Error::Call { .. } => self.stopped_by.or(Some(Stop::Driver)),
+            _ => self.stopped_by,
+        };
+    }
+
     pub fn add(&mut self, during: &str, faults: Faults) {
         self.error_count += faults.count;
         self.errors.extend(
@@ -113,7 +112,12 @@ impl Figures {
             .for_each(|(total, more)| *total += more);
     }
 
+    /// What was verified, less what is likely in the host's memory and not the device's.
+    pub fn usable_bytes(&self) -> u64 {
+        self.verified_bytes.min(self.spill_from_bytes.unwrap_or(u64::MAX))
+    }
+
     pub fn falls_short(&self) -> bool {
-        self.required_bytes.is_some_and(|required| self.verified_bytes < required)
+        self.required_bytes.is_some_and(|required| self.usable_bytes() < required)
     }
 }

@@ -144,6 +144,8 @@ fn a_spill_is_reported_with_its_start() {
     let result = faulty("--chunk 5 --maxmem 100", "spill 40000000").exits(0).result();
     assert_eq!(result["stopped_by"], "slowdown");
     assert_eq!(result["spill_from_bytes"], 40 * MB);
+    let short = run("--chunk 5 --maxmem 100 --at-least 45").faults("spill 40000000").go();
+    short.exits(1).prints("45 MB was asked for, and 40 MB verified");
 }
 
 #[test]
@@ -168,6 +170,10 @@ fn the_figures_outlive_the_worker() {
 #[test]
 fn a_watchdog_reset_is_not_taken_for_a_full_device() {
     faulty("--maxmem 20", "error clFinish 9+ -5").exits(3).complains("watchdog");
+    for fault in ["error clEnqueueReadBuffer 70+ -5", "error clBuildProgram 1 -5"] {
+        let outcome = run("test --maxmem 20").faults(fault).go();
+        outcome.exits(3).ensure(!outcome.stdout.contains("refused"), "nothing was refused");
+    }
 }
 
 #[test]
@@ -271,4 +277,17 @@ fn hold_takes_what_is_asked_until_told_to_stop() {
         faulty("hold --maxmem 60", "refuse create 50000000 -4").exits(1).result()["held_bytes"]
             .is_null()
     );
+}
+
+#[test]
+fn wrong_data_supports_no_claim_about_the_size() {
+    let outcome = run("--chunk 10 --maxmem 20").faults("alias 2").go();
+    outcome.exits(1).ensure(!outcome.stdout.contains("at least"), "only half was verified");
+}
+
+#[test]
+fn a_check_that_a_closed_pipe_cut_short_has_not_passed() {
+    for args in ["test --maxmem 1", "--maxmem 1 --at-least 1"] {
+        run(args).stdout(std::io::pipe().unwrap().1).go().exits(1);
+    }
 }

@@ -25,11 +25,11 @@ const CSV: Flag = Flag::switch("--csv", "print a row for each file");
 const MAX_WIDTH: u64 = 1 << 20;
 const MAX_FILES: usize = 10_000;
 
-pub const TOOL: Tool = Tool {
-    name: "memmodel",
-    version: env!("CARGO_PKG_VERSION"),
-    about: "How do OpenCL's address spaces work, and is my kernel right?",
-    commands: &[
+pub const TOOL: Tool = Tool::new(
+    "memmodel",
+    env!("CARGO_PKG_VERSION"),
+    "How do OpenCL's address spaces work, and is my kernel right?",
+    &[
         Command::new("demo", "run the classic demo, and check it")
             .flags(&[KERNEL, WIDTH, DEFINE, PREAMBLE])
             .examples(&[
@@ -61,7 +61,7 @@ pub const TOOL: Tool = Tool {
             .operands("FILE")
             .examples(&["memmodel show marks.json"]),
     ],
-};
+);
 
 pub fn lab(args: &Args) -> Result<&'static Lab> {
     labs::find(&args.operands()[0].to_string_lossy())

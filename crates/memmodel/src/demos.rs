@@ -100,8 +100,10 @@ pub fn compare(
         notes.extend(seen.notes);
     }
     drop(progress);
-    notes.first().inspect(|note| app::notice("warning", note));
+    // Each kernel has its own timer, and so repeats the same complaint.
+    notes.truncate(1);
+    notes.iter().for_each(|note| app::notice("warning", note));
     // A naive kernel may be wrong on purpose.
     let passed = variants.last().is_some_and(|solution| solution.fault.is_none());
-    present(app, device, lab.name, passed, Detail::Run { elements, variants })
+    present(app, device, lab.name, passed, Detail::Run { elements, variants, notes })
 }

@@ -45,8 +45,7 @@ fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
             let request = cli::check(args)?;
             let mut header = request.csv.then(render::csv_header);
             app.for_each_device(|app, runner, device| {
-                app.print(&header.take().unwrap_or_default())?;
-                grade::run(app, runner, device, &request)
+                grade::run(app, runner, device, &request, &header.take().unwrap_or_default())
             })?;
         }
         "run" => {

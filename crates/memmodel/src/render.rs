@@ -3,7 +3,7 @@
 use clcore::{
     Identity,
     text::{self, clean},
-    timing::quantile,
+    timing,
     units::significant,
 };
 
@@ -39,7 +39,7 @@ pub fn whole(report: &Report) -> String {
     using(&report.device)
         + &match &report.detail {
             Detail::Check { files } => files.iter().map(file).collect::<String>() + &tally(files),
-            Detail::Run { elements, variants } => comparison(&report.lab, *elements, variants),
+            Detail::Run { elements, variants, .. } => comparison(&report.lab, *elements, variants),
             Detail::Explain { trace } => explain::diagram(trace),
             Detail::Demo { input, output, fault, .. } => {
                 let verdict =
@@ -147,12 +147,12 @@ fn comparison(lab: &str, elements: usize, variants: &[Variant]) -> String {
             out += &format!("{:<20}{:>10}\n", clean(name), "wrong");
             continue;
         };
-        let spread = 100.0 * (quantile(samples_s, 0.75) - quantile(samples_s, 0.25)) / time_s;
+        let spread = 100.0 * timing::spread(samples_s);
         let room = text::terminal_width().and_then(|width| width.checked_sub(52));
         let bar = room
             .map(|room| format!("  {}", text::bar(time_s / slowest, room.min(28))))
             .unwrap_or_default();
-        let noisy = if spread > 5.0 { "~" } else { " " };
+        let noisy = if timing::is_noisy(samples_s) { "~" } else { " " };
         out += &format!(
             "{:<20}{:>10}{spread:>6.1}%{noisy}{:>9.2}x{bar}\n",
             clean(name),

@@ -19,7 +19,7 @@ pub struct Report {
 #[serde(untagged)]
 pub enum Detail {
     Check { files: Vec<FileResult> },
-    Run { elements: usize, variants: Vec<Variant> },
+    Run { elements: usize, variants: Vec<Variant>, notes: Vec<String> },
     Explain { trace: Trace },
     Demo { input: Vec<i32>, output: Vec<i32>, expected: Vec<i32>, fault: Option<Fault> },
 }

@@ -192,7 +192,15 @@ fn coalesce() {
         &[
             Mistake("k < 32", "k < 31", "wrong_result", "never written"),
             Mistake("i < n", "i <= n", "out_of_bounds", "out[2500]"),
-            Mistake("visitor[i] = item;", "", "incomplete", "not coalesced"),
+            Mistake("first + k * width", "item * 32 + k", "incomplete", "not coalesced"),
+            Mistake("visitor[i] = item;", "", "incomplete", "no work-item has the id"),
+            Mistake(
+                "visitor[i] = item;",
+                "visitor[i] = i;",
+                "incomplete",
+                "no work-item has the id",
+            ),
+            Mistake("visitor[i] = item;", "visitor[i] = k;", "incomplete", "over 64 times"),
         ],
     );
 }

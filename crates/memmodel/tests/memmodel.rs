@@ -201,3 +201,33 @@ fn speed_fails_a_kernel_only_on_request() {
     run("check spaces k.cl").file("k.cl", &slow).go().exits(0).prints("worked solution");
     run("check spaces k.cl --min-speed 10").file("k.cl", &slow).go().exits(1).prints("too_slow");
 }
+
+#[test]
+fn a_fault_that_needs_a_large_case_fails_too() {
+    let narrow = solution().replace("in[get_global_id(0)]", "in[(ushort)get_global_id(0)]");
+    let printing = narrow.replace("sum = 0;", "sum = 0; if (slot > 99) printf(\"x\");");
+    let endless = and_then(
+        "if (get_global_id(0) == 70000) while (((volatile __global int *)in)[0] != 1 << 30) {}",
+    );
+    let check = run("check spaces a.cl b.cl c.cl --json --timeout 8");
+    let files = &check
+        .file("a.cl", narrow)
+        .file("b.cl", printing)
+        .file("c.cl", endless)
+        .go()
+        .exits(1)
+        .result()["files"];
+    assert_eq!(
+        [0, 1, 2].map(|n| &files[n]["verdict"]),
+        ["wrong_result", "wrong_result", "timeout"]
+    );
+}
+
+#[test]
+fn files_that_a_closed_pipe_left_unjudged_have_not_passed() {
+    run("check spaces k.cl k.cl --csv")
+        .file("k.cl", solution())
+        .stdout(std::io::pipe().unwrap().1)
+        .go()
+        .exits(1);
+}

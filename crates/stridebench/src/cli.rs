@@ -33,11 +33,11 @@ const fn sweep(
     Command::new(name, about).flags(&[SIZE, CSV, SVG]).examples(examples)
 }
 
-pub const TOOL: Tool = Tool {
-    name: "stridebench",
-    version: env!("CARGO_PKG_VERSION"),
-    about: "How fast is an OpenCL device's memory, for which access pattern?",
-    commands: &[
+pub const TOOL: Tool = Tool::new(
+    "stridebench",
+    env!("CARGO_PKG_VERSION"),
+    "How fast is an OpenCL device's memory, for which access pattern?",
+    &[
         Command::new("stride", "bandwidth by stride: coalescing")
             .flags(&[STRIDES, TYPE, KERNEL, CLASSIC, SIZE, CSV, SVG])
             .examples(&[
@@ -81,7 +81,7 @@ pub const TOOL: Tool = Tool {
             .flags(&[TOLERANCE])
             .examples(&["stridebench compare before.json after.json --tolerance 2%"]),
     ],
-};
+);
 
 pub fn request(args: &Args) -> Result<Request> {
     args.exclusive(&CLASSIC, &[SIZE, TYPE, KERNEL])?;

@@ -1,6 +1,6 @@
 //! Two saved results, point by point.
 
-use clcore::{Error, Identity, Result, app::App, text, units::significant};
+use clcore::{Error, Identity, Result, app::App, files::Saved, text, units::significant};
 use serde::Serialize;
 
 use crate::report::{Method, Point, Report, Setting, Sweep};
@@ -29,7 +29,12 @@ struct Ratio {
     slower: bool,
 }
 
-pub fn run(app: &mut App, old: &[Report], new: &[Report], tolerance: f64) -> Result<()> {
+pub fn run(app: &mut App, old: &Saved<Report>, new: &Saved<Report>, tolerance: f64) -> Result<()> {
+    // The points that a failed run lacks may be the very ones that went wrong.
+    if new.error().is_some() {
+        app.fail();
+    }
+    let (old, new) = (&old.results, &new.results);
     if old.len() != new.len() || old.is_empty() {
         return Err(Error::Usage(format!(
             "cannot pair {} old results with {} new ones",
@@ -53,11 +58,7 @@ fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Compa
     for sweep in Sweep::ALL {
         let Some(methods) = old.methods.get(&sweep).zip(new.methods.get(&sweep)) else { continue };
         let cached = old.points(sweep).iter().chain(new.points(sweep)).any(|point| point.cached);
-        let clocks = (old.timer != new.timer)
-            .then(|| format!("the {} and the {} clock", old.timer, new.timer));
-        if let Some(difference) =
-            unlike(methods, cached).or(clocks.filter(|_| sweep != Sweep::Transfer))
-        {
+        if let Some(difference) = unlike(methods, cached) {
             return Err(Error::Usage(text::clean(&format!(
                 "{sweep} was measured by unlike methods: {difference}"
             ))));
@@ -80,7 +81,10 @@ fn unlike((old, new): (&Method, &Method), cached: bool) -> Option<String> {
     let describe = |method: &Method| {
         let kernel = method.kernel.map(|kernel| format!(" {kernel}")).unwrap_or_default();
         let size = if cached { format!(" on {} bytes", method.size_bytes) } else { String::new() };
-        format!("{}{kernel} of {}{size}", method.name, method.element)
+        format!(
+            "{}{kernel} of {}{size} by the {}'s clock",
+            method.name, method.element, method.timer
+        )
     };
     let (old, new) = (describe(old), describe(new));
     (old != new).then(|| format!("{old}, and {new}"))

@@ -15,7 +15,6 @@ use clcore::{
     DeviceEntry, Error,
     app::{self, App},
     cli::Args,
-    files::Saved,
     worker::Runner,
 };
 use eyre::WrapErr;
@@ -23,30 +22,25 @@ use eyre::WrapErr;
 use cli::Outputs;
 use measure::Event;
 use plan::Request;
-use report::{Clock, Report};
+use report::{Clock, Report, Sweep};
 
 fn main() {
     app::main::<Request, _>(&cli::TOOL, run)
 }
 
 fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
-    let read =
-        |path| Saved::<Report>::read(Path::new(path), cli::TOOL.name).map(|saved| saved.results);
     let outputs = Outputs::from(args)?;
     let mut reports = Vec::new();
     let mut outcome = Ok(());
     match (args.command(), args.operands()) {
         ("compare", [old, new]) => {
-            return Ok(compare::run(app, &read(old)?, &read(new)?, cli::tolerance(args)?)?);
+            let (old, new) = (app.read_saved(Path::new(old))?, app.read_saved(Path::new(new))?);
+            return Ok(compare::run(app, &old, &new, cli::tolerance(args)?)?);
         }
         ("plot", files) => {
-            reports = files
-                .iter()
-                .map(read)
-                .collect::<Result<Vec<_>, _>>()?
-                .into_iter()
-                .flatten()
-                .collect();
+            for file in files {
+                reports.extend(app.read_saved::<Report>(Path::new(file))?.results);
+            }
             reports.iter().for_each(|report| app.record(report));
         }
         ("show", [file]) => {
@@ -88,13 +82,21 @@ fn sweep(
     let mut running = None;
     let outcome = runner.run(device, request, |event| {
         match event {
-            Event::Begun(sweep, method) => {
+            Event::Begun(sweep, mut method) => {
+                if report.timer == Clock::Host || request.sweeps == [Sweep::Transfer] {
+                    (report.timer, method.timer) = (Clock::Host, Clock::Host);
+                }
                 running = Some(sweep);
                 report.methods.insert(sweep, method);
                 report.sweeps.insert(sweep, Vec::new());
             }
             Event::Measured(sweep, point) => report.sweeps.entry(sweep).or_default().push(point),
-            Event::HostClock => report.timer = Clock::Host,
+            Event::HostClock => {
+                report.timer = Clock::Host;
+                if let Some(method) = running.and_then(|sweep| report.methods.get_mut(&sweep)) {
+                    method.timer = Clock::Host;
+                }
+            }
             Event::Note(note) => {
                 app::notice("warning", &note);
                 report.notes.push(note);

@@ -65,17 +65,19 @@ impl Request {
     /// The size that `sweep` would like: of each array, or its largest footprint or transfer.
     pub fn wanted_bytes(&self, sweep: Sweep, limits: &Limits) -> u64 {
         let beyond = beyond_cache_bytes(limits);
+        // At stride 32, a walk of floats touches half of each array's cache lines.
+        let strided = if self.operation.arrays() == 1 { 2 * beyond } else { beyond };
         let planned = match (sweep, limits.kind, limits.shares_host_memory) {
             _ if self.classic => return 4 * CLASSIC_ELEMENTS * CLASSIC_STRIDES,
             (_, DeviceKind::Simulator, _) => 8 << 10,
             (Sweep::Transfer, ..) => 64 << 20,
-            (Sweep::Stride | Sweep::Offset, _, true) => beyond,
+            (Sweep::Stride | Sweep::Offset, _, true) => strided,
             (_, _, true) => 2 * beyond,
             // On a card that moves terabytes a second, a launch must last a millisecond or so for
             // its start and end not to count. Smaller cards are slower in proportion.
             (Sweep::Stream, ..) => (limits.global_bytes / 8).min(4 << 30).max(beyond),
             (Sweep::Stride | Sweep::Offset, ..) => {
-                (limits.global_bytes / 16).min(2 << 30).max(beyond)
+                (limits.global_bytes / 16).min(2 << 30).max(strided)
             }
             _ => 4 * beyond,
         };

@@ -7,12 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::findings::Finding;
 
-/// A point whose middle half of samples is wider than this share of their median is noisy.
-const NOISY_SPREAD: f64 = 0.05;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub device: Identity,
+    /// The host's if any kernel was timed by it, or nothing but transfers was timed.
     pub timer: Clock,
     pub methods: BTreeMap<Sweep, Method>,
     pub sweeps: BTreeMap<Sweep, Vec<Point>>,
@@ -87,6 +85,7 @@ pub struct Method {
     #[serde(rename = "type")]
     pub element: String,
     pub kernel: Option<Operation>,
+    pub timer: Clock,
     /// Of each array, or the largest footprint or transfer.
     pub size_bytes: u64,
     /// A footprint from this size on is taken to lie beyond every cache.
@@ -169,10 +168,8 @@ pub struct Point {
 
 impl Point {
     pub fn new(setting: Setting, useful_bytes: u64, samples_s: Vec<f64>) -> Self {
-        let time_s = timing::median(&samples_s);
-        let spread =
-            (timing::quantile(&samples_s, 0.75) - timing::quantile(&samples_s, 0.25)) / time_s;
-        let (gb_per_s, noisy) = (useful_bytes as f64 / time_s / 1e9, spread > NOISY_SPREAD);
+        let (time_s, spread) = (timing::median(&samples_s), timing::spread(&samples_s));
+        let (gb_per_s, noisy) = (useful_bytes as f64 / time_s / 1e9, timing::is_noisy(&samples_s));
         Self {
             setting,
             latency_ns: None,

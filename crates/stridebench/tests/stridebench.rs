@@ -94,6 +94,8 @@ fn every_sweep_is_right_on_every_driver() {
             [7, 33, 34]
         );
         assert!(driver != Driver::Rusticl || result["timer"] == "host");
+        assert!(driver != Driver::Rusticl || result["methods"]["banks"]["timer"] == "host");
+        assert_eq!(result["methods"]["transfer"]["timer"], "host");
         let size = number(&result["methods"]["stream"], "size_bytes");
         let arrays: Vec<_> = sweeps["stream"]
             .as_array()
@@ -328,6 +330,16 @@ fn compare_fails_only_beyond_tolerance_and_noise() {
     compare("", &|result| result["methods"]["stride"]["name"] = json!("classic"))
         .exits(2)
         .complains("unlike methods");
-    compare("", &|result| result["timer"] = json!("host")).exits(2).complains("unlike methods");
+    compare("", &|result| result["methods"]["stride"]["timer"] = json!("host"))
+        .exits(2)
+        .complains("unlike methods");
     compare("--tolerance 0.05", &|_| ()).exits(2).complains("ambiguous");
+}
+
+#[test]
+fn compare_does_not_pass_a_run_that_failed() {
+    let mut new: Value = serde_json::from_str(&saved("h200")).unwrap();
+    new["error"] = json!({ "message": "wrong data", "hint": "" });
+    let compare = run("compare old.json new.json").file("old.json", saved("h200"));
+    compare.file("new.json", new.to_string()).go().exits(1).complains("new.json did not finish");
 }

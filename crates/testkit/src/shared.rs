@@ -152,6 +152,7 @@ impl Subject {
         run("-d ask").go().exits(2).complains("no device was chosen");
         run("-d portable").go().exits(2).complains("matches 2 devices").complains("0:1");
         run("-d gpu").go().exits(2).complains("matches no device").complains("0:0");
+        run("").env("CL_DEVICE", "gpu").go().exits(2).complains("CL_DEVICE is set");
         let mixed = self
             .run("--json -d best")
             .drivers(&[Driver::Faulty, Driver::Oclgrind, Driver::Pocl])
@@ -265,8 +266,10 @@ impl Subject {
 
     pub fn ends_cleanly_on_signals(&self) {
         let stuck = || self.run("--json").faults(&format!("hang {} 1", self.late_call)).start();
-        let interrupted = stuck().signal_after("fired", "hang", "INT").finish();
-        assert_eq!(interrupted.exits(130).json()["error"]["message"], "interrupted");
+        for signal in ["INT", "TERM"] {
+            let interrupted = stuck().signal_after("fired", "hang", signal).finish();
+            assert_eq!(interrupted.exits(130).json()["error"]["message"], "interrupted");
+        }
         assert_eq!(stuck().signal_after("fired", "hang", "KILL").finish().code, None);
     }
 

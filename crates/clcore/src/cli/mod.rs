@@ -7,6 +7,7 @@ pub use args::Args;
 
 /// A tool's command line.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Tool {
     /// The program's name.
     pub name: &'static str,
@@ -16,6 +17,19 @@ pub struct Tool {
     pub about: &'static str,
     /// Its commands. The first runs when none is named.
     pub commands: &'static [Command],
+}
+
+impl Tool {
+    /// A tool with at least one command.
+    pub const fn new(
+        name: &'static str,
+        version: &'static str,
+        about: &'static str,
+        commands: &'static [Command],
+    ) -> Self {
+        assert!(!commands.is_empty());
+        Self { name, version, about, commands }
+    }
 }
 
 /// One command of a [`Tool`].

@@ -12,7 +12,7 @@ use clcore::{
 };
 use tempfile::TempDir;
 
-use crate::job::Query;
+use crate::job::Order;
 
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 
@@ -106,7 +106,7 @@ pub fn list_with<'a>(
     libraries: impl IntoIterator<Item = &'a str>,
 ) -> Result<Result<Inventory>> {
     let subset = Subset::of(libraries)?;
-    probe(Runner::<Query>::start(subset.apply(settings)).map(|mut runner| {
+    probe(Runner::<Order>::start(subset.apply(settings)).map(|mut runner| {
         runner.retire();
         runner.inventory().clone()
     }))
@@ -116,7 +116,7 @@ pub fn list_with<'a>(
 pub fn load_error(settings: &Settings, library: &str) -> Result<Option<String>> {
     let none = Subset::of([])?;
     match Runner::start(none.apply(settings))?
-        .run_without_device(&Query::Open(library.into()), |_| Ok(()))
+        .run_without_device(&Order::Open(library.into()), |_| Ok(()))
     {
         Err(Error::Interrupted) => Err(Error::Interrupted),
         outcome => Ok(outcome.err().map(|error| error.to_string())),

@@ -7,10 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clcore::{Error, Identity, Result, worker::Settings};
+use clcore::{Error, Identity, Inventory, Result, worker::Settings};
 
 use super::drivers::{self, Driver, Isolation};
-use crate::{job::Query, survey::Survey};
+use crate::{job::Order, survey::Survey};
 
 const VARIABLES: [&str; 9] = [
     "OCL_ICD_VENDORS",
@@ -36,6 +36,7 @@ pub struct Facts {
     pub system_driver_files: usize,
     pub drivers: Vec<Driver>,
     pub isolation: Option<Isolation>,
+    pub inventory: Inventory,
     pub platforms: Vec<PlatformFacts>,
     /// Each device, and why the trial kernel failed on it.
     pub devices: Vec<(Identity, Option<String>)>,
@@ -124,7 +125,7 @@ impl Facts {
             });
         }
         for device in inventory.devices() {
-            let outcome = drivers::probe(survey.runner.run(device, &Query::Trial, |_| Ok(())))?;
+            let outcome = drivers::probe(survey.runner.run(device, &Order::Trial, |_| Ok(())))?;
             self.devices
                 .push((device.identity.clone(), outcome.err().map(|error| error.to_string())));
         }
@@ -141,6 +142,7 @@ impl Facts {
             self.pocl_needs_cache = drivers::list_with(&settings, [library])?
                 .is_ok_and(|found| found.devices().count() > 0);
         }
+        self.inventory = inventory;
         Ok(())
     }
 

@@ -8,14 +8,20 @@ pub mod render;
 #[cfg(test)]
 mod tests;
 
-use clcore::{Result, app::App, worker::Settings};
+use clcore::{Result, Selector, app::App, worker::Settings};
 use serde_json::json;
 
 use crate::{report::Finding, survey::Survey};
 use facts::Facts;
 
 pub fn run(app: &mut App) -> Result<()> {
-    let (facts, findings) = examine(app.settings())?;
+    let (mut facts, findings) = examine(app.settings())?;
+    // The whole chain is examined, since it may be why a selector matches nothing. Only the
+    // verdict is about the selected devices.
+    let selected = (!facts.devices.is_empty()).then(|| app.select(&facts.inventory, Selector::All));
+    if let Some(Ok(selected)) = &selected {
+        facts.devices.retain(|(device, _)| selected.iter().any(|own| own.identity.id == device.id));
+    }
     app.attach("loader", &facts.loader);
     app.attach(
         "platforms",
@@ -32,7 +38,7 @@ pub fn run(app: &mut App) -> Result<()> {
     if !facts.a_device_works() {
         app.fail();
     }
-    app.print(&render::report(&facts, &findings))
+    selected.transpose().and(app.print(&render::report(&facts, &findings)))
 }
 
 pub fn examine(mut settings: Settings) -> Result<(Facts, Vec<Finding>)> {

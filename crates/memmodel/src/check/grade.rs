@@ -133,11 +133,13 @@ impl Attempt {
     }
 }
 
+/// `csv_header` is empty for every device but the first.
 pub fn run(
     app: &mut App,
     runner: &mut Runner<Order>,
     device: &DeviceEntry,
     request: &Request,
+    csv_header: &str,
 ) -> Result<()> {
     let lab = request.lab;
     // The solution goes first, so that a faulty device is not blamed on a student.
@@ -154,9 +156,8 @@ pub fn run(
         )));
     }
     runner.retire();
-    if !request.csv {
-        app.print(&render::using(&device.identity))?;
-    }
+    let head = if request.csv { csv_header } else { &render::using(&device.identity) };
+    app.print(head).inspect_err(|_| app.fail())?;
     let (settings, mut files, mut outcome) = (app.settings(), Vec::new(), Ok(()));
     let progress = Progress::new(&settings);
     for (path, source) in &request.files {
@@ -185,7 +186,7 @@ pub fn run(
         if !result.passed {
             app.fail();
         }
-        progress.suspend(|| {
+        let shown = progress.suspend(|| {
             if source.as_ref().is_ok_and(|source| Words::of(source).prints()) {
                 show_printed(path, &printed);
             }
@@ -194,8 +195,13 @@ pub fn run(
             } else {
                 render::file(&result)
             })
-        })?;
+        });
         files.push(result);
+        // After a closed pipe, files that were never judged must not count as passed.
+        if shown.is_err() && files.len() < request.files.len() {
+            app.fail();
+        }
+        shown?;
     }
     drop(progress);
     let summary = if request.csv { String::new() } else { render::tally(&files) };

@@ -54,7 +54,7 @@ pub enum Event {
     Building,
     /// From here on, so is a driver's error.
     Running,
-    /// Every size has been checked.
+    /// From here on, taking too long is only slowness.
     Timing,
     Output(Vec<i32>),
     Traced(Trace),
@@ -205,11 +205,6 @@ impl Candidate<'_> {
         }
         // Sent now, in case the timing never ends.
         shortfall.iter().for_each(|fault| self.sink.emit(Event::Failed(fault.clone())));
-        if self.words.prints() {
-            self.sink
-                .emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
-            return Ok(None);
-        }
         self.time(CHECKED_ELEMENTS)
     }
 
@@ -225,11 +220,32 @@ impl Candidate<'_> {
         harness.inspect(self.lab, &self.words)
     }
 
+    /// A fault other than being incomplete, which the small sizes have already shown.
+    fn wrong(&self, harness: &Harness) -> Result<Option<Fault>> {
+        let fault = harness.inspect(self.lab, &self.words)?.fault;
+        Ok(fault.filter(|fault| fault.verdict != Verdict::Incomplete))
+    }
+
+    /// Checks a large case, and times it.
     fn time(&self, on_a_gpu: u64) -> Result<Option<Fault>> {
         self.sink.emit(Event::Timing);
         let size = timing_size(self.session.limits(), on_a_gpu);
         let (case, mut timer) = (self.draw(size), Timer::default());
         let mut harness = Harness::new(self.session, &case, true)?;
+        if self.words.prints() {
+            // Printing a line for each element may outlast the time-out, and is no fault.
+            // SAFETY: as in `once`.
+            unsafe { harness.launch(&self.kernel)? };
+            let fault = self.wrong(&harness)?;
+            self.sink
+                .emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
+            return Ok(fault);
+        }
+        // A loop may be endless only at this size, so the first launch has to end.
+        self.sink.emit(Event::Running);
+        // SAFETY: as in `once`.
+        unsafe { harness.launch(&self.kernel)? };
+        self.session.finish()?;
         let mut sample = |harness: &mut Harness, count| {
             self.sink.emit(Event::Timing);
             // SAFETY: as in `once`.
@@ -239,9 +255,8 @@ impl Candidate<'_> {
         harness.poison_again()?;
         let samples_s =
             sample(&mut harness, ((SAMPLING_S / warm_up_s) as usize).clamp(SAMPLES.0, SAMPLES.1))?;
-        let fault = harness.inspect(self.lab, &self.words)?.fault;
-        if fault.as_ref().is_some_and(|fault| fault.verdict != Verdict::Incomplete) {
-            return Ok(fault);
+        if let Some(fault) = self.wrong(&harness)? {
+            return Ok(Some(fault));
         }
         timer.fault().into_iter().for_each(|fault| {
             self.sink.emit(Event::Note(format!("It was timed on the host, since {fault}.")))

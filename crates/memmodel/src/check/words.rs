@@ -9,6 +9,17 @@ use crate::{
     report::{Fault, Verdict},
 };
 
+/// Operations by the whole group wait for it, as a barrier does.
+const GROUP_OPERATIONS: [&str; 6] = ["barrier", "reduce", "scan", "broadcast", "all", "any"];
+const ATOMIC_OPERATIONS: [&str; 8] =
+    ["add", "sub", "inc", "dec", "xchg", "cmpxchg", "fetch", "compare"];
+
+/// Tells a built-in function from a variable such as `work_group_size`.
+fn is_one_of(word: &str, prefix: &str, operations: &[&str]) -> bool {
+    let operation = word.strip_prefix(prefix).and_then(|rest| rest.split('_').next());
+    operation.is_some_and(|operation| operations.contains(&operation))
+}
+
 /// The identifiers outside comments and strings.
 pub struct Words(BTreeSet<String>);
 
@@ -42,12 +53,13 @@ impl Words {
         self.0.iter().any(|word| match technique {
             Technique::Local => word.trim_start_matches("__") == "local",
             Technique::Constant => word.trim_start_matches("__") == "constant",
-            // Copies and reductions by the whole group wait for it, too.
             Technique::Barrier => {
                 ["barrier", "wait_group_events"].contains(&word.as_str())
-                    || word.starts_with("work_group_")
+                    || is_one_of(word, "work_group_", &GROUP_OPERATIONS)
             }
-            Technique::Atomics => word.starts_with("atomic_") || word.starts_with("atom_"),
+            Technique::Atomics => ["atomic_", "atom_"]
+                .iter()
+                .any(|prefix| is_one_of(word, prefix, &ATOMIC_OPERATIONS)),
         })
     }
 
@@ -112,6 +124,12 @@ mod tests {
             "local int é; // barrier\n/* barrier\n*/ printf(\"// barrier\"); atom_inc(p); my_barrier",
         ));
         assert!(words.lacks_barrier() && words.prints() && words.uses(Technique::Atomics));
+    }
+
+    #[test]
+    fn a_variable_is_not_taken_for_a_built_in() {
+        let words = Words::of(&Source::new("k", "local int work_group_size, atomic_total;"));
+        assert!(words.lacks_barrier() && !words.uses(Technique::Atomics));
     }
 
     #[test]

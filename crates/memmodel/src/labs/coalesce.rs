@@ -39,8 +39,26 @@ fn case(draw: Draw) -> Case {
     }
 }
 
-/// An item may take two or four elements in a row, as a vector load does.
 fn complaint(visitors: &[i32]) -> Option<String> {
+    not_ids(visitors).or_else(|| not_coalesced(visitors))
+}
+
+/// An element's index or a loop's counter would look like a perfect walk.
+fn not_ids(visitors: &[i32]) -> Option<String> {
+    let mut visits = vec![0; visitors.len().div_ceil(PER_ITEM).next_multiple_of(LAB.group_size)];
+    let why = visitors.iter().find_map(|&id| match visits.get_mut(id as usize) {
+        None => Some(format!("no work-item has the id {id}")),
+        Some(count) => {
+            *count += 1;
+            (*count > 2 * PER_ITEM)
+                .then(|| format!("{id} stands there over {} times", 2 * PER_ITEM))
+        }
+    })?;
+    Some(format!("`visitor` must show each element's `get_global_id(0)`, and {why}"))
+}
+
+/// An item may take two or four elements in a row, as a vector load does.
+fn not_coalesced(visitors: &[i32]) -> Option<String> {
     let share = |run: usize| {
         let neighbours = visitors.windows(run + 1).filter(|pair| pair[0].abs_diff(pair[run]) == 1);
         neighbours.count() as f64 / (visitors.len() - run) as f64

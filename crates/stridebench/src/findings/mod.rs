@@ -102,7 +102,7 @@ fn peak(sweep: Sweep, point: &Point) -> Finding {
     let rate = significant(point.gb_per_s);
     let message = match point.setting.kernel {
         Some(kernel) => format!("Memory peaks at {rate} GB/s, in the {kernel} kernel."),
-        None => format!("At stride 1, memory gives {rate} GB/s."),
+        None => format!("At stride 1, this kernel gets {rate} GB/s from memory."),
     };
     Finding::new(
         sweep,

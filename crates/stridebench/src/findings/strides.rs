@@ -22,11 +22,21 @@ pub fn costs(points: &[Point]) -> Option<Finding> {
         .collect();
     let values =
         slowdowns.iter().map(|(stride, by)| (format!("slowdown_at_{stride}"), json!(by))).collect();
-    let message =
-        format!("Of stride 1's useful bandwidth, what is left is {}.", phrases.join(", "));
-    (!slowdowns.is_empty()).then(|| {
-        Finding::new(Sweep::Stride, "stride_cost", message, serde_json::Value::Object(values))
+    let message = format!(
+        "Of stride 1's useful bandwidth, what is left is {}{}.",
+        phrases.join(", "),
+        caveat(points)
+    );
+    (!slowdowns.is_empty()).then(|| match too_noisy(points) {
+        true => Finding::unclear(Sweep::Stride, "The cost of a stride", "the curve is noisy"),
+        false => {
+            Finding::new(Sweep::Stride, "stride_cost", message, serde_json::Value::Object(values))
+        }
     })
+}
+
+fn caveat(points: &[Point]) -> &'static str {
+    if points.iter().any(|point| point.cached) { ", but a cache may have helped" } else { "" }
 }
 
 pub fn granularity(points: &[Point], method: &Method) -> Finding {
@@ -56,8 +66,8 @@ pub fn granularity(points: &[Point], method: &Method) -> Finding {
             let (stride, next) = (1u64 << knee, falls[knee]);
             let bytes = stride * element.bytes();
             let message = format!(
-                "Memory is fetched {bytes} bytes at a time: bandwidth halves with each doubling up to stride \
-                 {stride}, and the next doubling costs only {next:.2} times."
+                "This kernel's data moves {bytes} bytes at a time: bandwidth halves with each doubling up to \
+                 stride {stride}, and the next doubling costs only {next:.2} times."
             );
             Finding::new(
                 Sweep::Stride,
@@ -116,7 +126,8 @@ pub fn misalignment(points: &[Point]) -> Finding {
         "costs nothing clear".into()
     };
     let message = format!(
-        "A misaligned start {effect}: {odd_text} GB/s at odd offsets, {aligned_text} aligned."
+        "A misaligned start {effect}: {odd_text} GB/s at odd offsets, {aligned_text} aligned{}.",
+        caveat(points)
     );
     let values = json!({ "loss": loss, "aligned_gb_per_s": aligned, "misaligned_gb_per_s": odd });
     Finding::new(Sweep::Offset, "misalignment", message, values)

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     plan::{self, Request},
-    report::{Method, Point, Sweep},
+    report::{Clock, Method, Point, Sweep},
 };
 use bench::Bench;
 
@@ -108,6 +108,7 @@ impl Request {
         };
         let size_bytes = if sweep == Sweep::Banks { banks::TILE_BYTES } else { bytes };
         let name = if self.classic { "classic" } else { "default" }.into();
-        Method { name, element, kernel, size_bytes, beyond_cache_bytes }
+        let timer = if sweep == Sweep::Transfer { Clock::Host } else { Clock::Device };
+        Method { name, element, kernel, timer, size_bytes, beyond_cache_bytes }
     }
 }

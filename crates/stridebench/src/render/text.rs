@@ -45,8 +45,7 @@ pub fn sweep(report: &Report, sweep: Sweep) -> String {
         Sweep::Latency => "bytes time ns",
         Sweep::Transfer => "bytes time GB/sec",
     };
-    let mut out =
-        format!("{gap}{}# {columns}\n", text::wrap("# ", "# ", &describe(report, sweep, method)));
+    let mut out = format!("{gap}{}# {columns}\n", text::wrap("# ", "# ", &describe(sweep, method)));
     let launches = if method.is_classic() { CLASSIC_LAUNCHES } else { 1 };
     let mut series = None;
     for point in points {
@@ -65,7 +64,7 @@ pub fn sweep(report: &Report, sweep: Sweep) -> String {
     out
 }
 
-fn describe(report: &Report, sweep: Sweep, method: &Method) -> String {
+fn describe(sweep: Sweep, method: &Method) -> String {
     let (size, element) = (binary(method.size_bytes), &method.element);
     let kernel = method.kernel.map_or("kernels".into(), |kernel| kernel.to_string());
     let what = match sweep {
@@ -88,7 +87,7 @@ fn describe(report: &Report, sweep: Sweep, method: &Method) -> String {
     };
     format!(
         "{sweep}: {what}. Time is the median seconds of one launch, by the {}'s clock; the fourth column is the spread.",
-        report.timer
+        method.timer
     )
 }
 
