@@ -5,6 +5,9 @@
 // operation, and PER_ITEM. For the kernels that see only bits, an element is PIECES of BITS:
 // a uchar, a ushort, or a WORD_VECTOR of WORDS uints.
 
+// A very long run is walked in four parts at once, which keeps more of a CPU's prefetchers busy.
+#define LANES (PER_ITEM > 2048 && PER_ITEM % 4 == 0 ? 4 : 1)
+
 // A work-item's elements lie a group's width apart, so that neighbouring items always touch
 // neighbouring elements. Testing the bound once lets the compiler start all the loads together.
 // A CPU's long runs are vectorised only where the compiler can see that the step is 1.
@@ -14,7 +17,13 @@
     ulong i = offset + first * stride, step = width * stride;                \
     bool whole = first + (PER_ITEM - 1) * width < count;                     \
     if (PER_ITEM > 64 && whole && step == 1) {                               \
-        for (ulong end = i + PER_ITEM; i < end; i++) { statement; }          \
+        for (ulong at = i, end = i + PER_ITEM / LANES; at < end; at++) {     \
+            _Pragma("unroll")                                                \
+            for (uint lane = 0; lane < LANES; lane++) {                      \
+                i = at + lane * (PER_ITEM / LANES);                          \
+                statement;                                                   \
+            }                                                                \
+        }                                                                    \
     } else if (whole) {                                                      \
         _Pragma("unroll")                                                    \
         for (uint k = 0; k < PER_ITEM; k++, i += step) { statement; }        \

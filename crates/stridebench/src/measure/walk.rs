@@ -29,7 +29,8 @@ const STREAMING: Candidates = Candidates {
         (1, 2, 256),
         (4, 16, 256),
     ],
-    cpu: &[(16, 1, 256), (16, 4, 1024), (16, 8, 256), (16, 256, 1)],
+    // 4100 and not 4096, so that the four lanes of a run fall in different cache sets.
+    cpu: &[(16, 1, 256), (16, 4, 1024), (16, 256, 1), (16, 4100, 1)],
 };
 
 /// The arrays of one sweep.
