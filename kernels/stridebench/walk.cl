@@ -10,7 +10,8 @@
 
 // A work-item's elements lie a group's width apart, so that neighbouring items always touch
 // neighbouring elements. Testing the bound once lets the compiler start all the loads together.
-// A CPU's long runs are vectorised only where the compiler can see that the step is 1.
+// A CPU's long runs are vectorised only where the compiler can see that the step is 1, and
+// are not unrolled, which would take some compilers minutes.
 #define FOR_EACH_ELEMENT(statement)                                          \
     ulong width = get_local_size(0);                                         \
     ulong first = get_group_id(0) * width * PER_ITEM + get_local_id(0);      \
@@ -24,6 +25,8 @@
                 statement;                                                   \
             }                                                                \
         }                                                                    \
+    } else if (PER_ITEM > 64 && whole) {                                     \
+        for (uint k = 0; k < PER_ITEM; k++, i += step) { statement; }        \
     } else if (whole) {                                                      \
         _Pragma("unroll")                                                    \
         for (uint k = 0; k < PER_ITEM; k++, i += step) { statement; }        \

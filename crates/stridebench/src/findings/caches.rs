@@ -21,6 +21,8 @@ const COARSE: Rule = Rule { shortest: 4, flat: 1.2, step: 1.8 };
 const TRANSLATION: f64 = 2.2;
 /// A CPU's cache that is this much slower than the last one found is not the next one.
 const LEVEL_MISSED: f64 = 8.0;
+/// No CPU's first level is this large. Under a slow driver, its step drowns in the loop's own cost.
+const FIRST_LEVEL_MISSED_BYTES: u64 = 256 << 10;
 
 /// At least two plateaus of `cost`, or why not.
 fn steps(
@@ -63,6 +65,12 @@ pub fn levels(points: &[Point], method: &Method, kind: DeviceKind) -> Vec<Findin
             || (!on_gpu && outermost.is_some_and(|point| point.value() < TRANSLATION * cost));
         let (code, message) = if is_memory {
             ("memory_latency", format!("Memory answers in {latency} ns (flat {evidence})."))
+        } else if kind == DeviceKind::Cpu && found[0].capacity_bytes > FIRST_LEVEL_MISSED_BYTES {
+            if n == 0 {
+                let why = "the first step comes too late to be the first level's";
+                findings.push(Finding::unclear(Sweep::Latency, "The cache levels", why));
+            }
+            continue;
         } else if n + 1 < found.len() {
             if !on_gpu && n > 0 && cost > LEVEL_MISSED * found[n - 1].cost {
                 let why = "a level without a flat stretch may lie between";

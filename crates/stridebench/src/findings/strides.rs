@@ -120,7 +120,12 @@ pub fn misalignment(points: &[Point]) -> Finding {
         points.iter().filter(|point| point.setting.offset.is_some_and(|offset| offset % 2 == 1));
     let scatter = odd_points.map(|point| (point.gb_per_s / odd - 1.0).abs()).fold(0.005, f64::max);
     let (loss, [aligned_text, odd_text]) = (1.0 - odd / aligned, [aligned, odd].map(significant));
-    let effect = if loss > scatter {
+    // There are only two aligned points, so one lucky one must not decide.
+    let both_agree = [0, 32]
+        .iter()
+        .filter_map(|&offset| at(points, offset))
+        .all(|point| 1.0 - odd / point.gb_per_s > scatter);
+    let effect = if both_agree {
         format!("costs {:.1}%", 100.0 * loss)
     } else {
         "costs nothing clear".into()

@@ -80,13 +80,13 @@ fn an_h100_has_a_first_level_a_split_second_and_32_banks() {
     assert_within(values(&report, "pinning", "gain"), &[(2.0, 20.0), (2.0, 20.0)]);
 }
 
-/// `lscpu` gives 32 KiB and 512 KiB for a core of that machine.
+/// `lscpu` gives 32 KiB and 1 MiB for a core of that machine.
 #[test]
 fn a_cpu_has_its_first_two_levels_and_no_banks() {
     let report = recorded("pocl");
     assert_within(
         values(&report, "cache_level", "size_bytes")[..2].into(),
-        &[(16.0 * KIB, 64.0 * KIB), (256.0 * KIB, MIB)],
+        &[(16.0 * KIB, 64.0 * KIB), (512.0 * KIB, 2.0 * MIB)],
     );
     assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
 }
@@ -97,6 +97,11 @@ fn on_a_cpu(stretches: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
     let Report { sweeps, .. } = synthetic(Sweep::Latency, plan::footprints(256 << 20, 4), curve);
     let report = Report { sweeps, ..recorded("pocl") };
     (values(&report, "cache_level", "size_bytes"), values(&report, "memory_latency", "latency_ns"))
+}
+
+#[test]
+fn a_first_level_that_a_slow_driver_hides_is_not_guessed() {
+    assert_eq!(on_a_cpu(&[(MIB, 11.0), (256.0 * MIB, 200.0)]), (vec![], vec![200.0]));
 }
 
 #[test]
