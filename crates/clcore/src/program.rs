@@ -69,7 +69,7 @@ pub struct Parameter {
     pub name: String,
 }
 
-/// A value for a kernel's parameter: a [`Buffer`], or a scalar of 32 or 64 bits.
+/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), or a scalar of 32 or 64 bits.
 pub trait KernelArg: sealed::Value {}
 
 impl<T: sealed::Value> KernelArg for T {}
