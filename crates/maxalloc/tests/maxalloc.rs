@@ -288,6 +288,6 @@ fn wrong_data_supports_no_claim_about_the_size() {
 #[test]
 fn a_check_that_a_closed_pipe_cut_short_has_not_passed() {
     for args in ["test --maxmem 1", "--maxmem 1 --at-least 1"] {
-        run(args).stdout(std::io::pipe().unwrap().1).go().exits(1);
+        run(args).closed_pipe().go().exits(1);
     }
 }

@@ -81,14 +81,14 @@ const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
 #[test]
 fn spaces() {
-    let different = "constant short sign[2] = {1, -1};
+    let different = "constant short signs[2] = {1, -1};
         kernel void MemoryModel(global int *restrict o, global int *v) {
             local int t[67];
             uint l = get_local_id(0), g = get_group_id(0);
             t[l] = v[g * 64 + l];
             if (l < 3) t[64 + l] = v[g * 64 + l];
             barrier(CLK_LOCAL_MEM_FENCE);
-            o[g * 64 + l] = (t[l] + t[l + 1] + t[l + 2] + t[l + 3]) * sign[g & 1] * (g & 2 ? 2 : 1);
+            o[g * 64 + l] = (t[l] + t[l + 1] + t[l + 2] + t[l + 3]) * signs[g & 1] * (g & 2 ? 2 : 1);
         }";
     examine(
         "spaces",

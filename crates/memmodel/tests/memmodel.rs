@@ -225,9 +225,5 @@ fn a_fault_that_needs_a_large_case_fails_too() {
 
 #[test]
 fn files_that_a_closed_pipe_left_unjudged_have_not_passed() {
-    run("check spaces k.cl k.cl --csv")
-        .file("k.cl", solution())
-        .stdout(std::io::pipe().unwrap().1)
-        .go()
-        .exits(1);
+    run("check spaces k.cl k.cl --csv").file("k.cl", solution()).closed_pipe().go().exits(1);
 }

@@ -132,6 +132,13 @@ impl Run {
         self
     }
 
+    /// Sends standard output into a pipe whose reader has gone.
+    pub fn closed_pipe(self) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        self.stdout(writer)
+    }
+
     /// The path of a file in the run's folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)

@@ -253,7 +253,7 @@ impl Subject {
 
     pub fn copes_with_bad_output(&self) {
         for flags in ["", "--json"] {
-            let closed = self.run(flags).stdout(std::io::pipe().unwrap().1).go();
+            let closed = self.run(flags).closed_pipe().go();
             closed.exits(0).ensure(!closed.stderr.contains("error"), "a closed pipe must be quiet");
             let full = fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
             self.run(flags).stdout(full).go().exits(3).complains("No space left");
