@@ -59,7 +59,7 @@ pub fn granularity(points: &[Point], method: &Method) -> Finding {
         (Some(knee), _) if knee == falls.len() => {
             unclear("bandwidth still halves at the largest stride")
         }
-        (Some(knee), _) if falls[knee] * (1.0 + uncertainty(points)) >= HALVES => {
+        (Some(knee), _) if falls[knee] * (1.0 + uncertainty(points, &falls[1..knee])) >= HALVES => {
             unclear("the bend in the curve is within its noise")
         }
         (Some(knee), Ok(element)) if falls[..knee].iter().all(|&fall| fall > 1.2) => {
@@ -81,8 +81,9 @@ pub fn granularity(points: &[Point], method: &Method) -> Finding {
 }
 
 /// How far off the ratio of two points may be, judged by their samples and by how far each point
-/// lies from the line between its neighbours. A machine's speed drifts between points too.
-fn uncertainty(points: &[Point]) -> f64 {
+/// lies from the line between its neighbours. A machine's speed drifts between points too. Where
+/// strides have no neighbours, that drift shows in `halvings`, which should each be 2.
+fn uncertainty(points: &[Point], halvings: &[f64]) -> f64 {
     let in_a_row = points
         .windows(3)
         .filter(|three| three[0].setting.stride.map(|first| first + 2) == three[2].setting.stride)
@@ -92,9 +93,10 @@ fn uncertainty(points: &[Point]) -> f64 {
             (three[1].gb_per_s / (three[0].gb_per_s * three[2].gb_per_s).sqrt() - 1.0).abs()
         })
         .collect();
+    let misses: Vec<_> = halvings.iter().map(|fall| (fall / 2.0 - 1.0).abs()).collect();
     // Too few points give NaN, which `max` drops.
     median(&points.iter().map(|point| point.spread).collect::<Vec<_>>())
-        + 4.0 * median(&kinks).max(0.0)
+        + (4.0 * median(&kinks)).max(2.0 * median(&misses)).max(0.0)
 }
 
 pub fn misalignment(points: &[Point]) -> Finding {

@@ -159,3 +159,12 @@ proptest! {
         prop_assert_eq!(values(&report, "banks", "banks"), Vec::from_iter((twos > 0).then_some(f64::from(1 << twos))));
     }
 }
+
+/// Measured on a CPU with lines of 64 bytes, whose speed drifted between the points.
+#[test]
+fn a_bend_among_a_few_drifting_strides_is_no_fetch_size() {
+    let rates = [32.59, 8.569, 4.761, 2.181, 1.480, 0.8815];
+    let report =
+        synthetic(Sweep::Stride, [1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
+    assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [0.0; 0]);
+}
