@@ -37,8 +37,10 @@ pub enum Error {
         /// The compiler's log, with each file's own name and line numbers.
         log: String,
     },
-    /// A flag or an input file is wrong.
+    /// The command line is wrong.
     Usage(String),
+    /// An input file cannot be read, or does not hold what it should.
+    Input(String),
     /// The device returned wrong data, or a kernel did nothing.
     WrongData(String),
     /// The device or the host lacks something that the work needs.
@@ -61,7 +63,7 @@ impl Error {
         match self {
             Self::PipeClosed => 0,
             Self::WrongData(_) => 1,
-            Self::Usage(_) => 2,
+            Self::Usage(_) | Self::Input(_) => 2,
             Self::Interrupted => 130,
             _ => 3,
         }
@@ -87,7 +89,8 @@ impl Error {
                 "run `devinfo doctor` to test each driver alone"
             }
             Self::Build { .. } => "start with the first error in the log",
-            Self::Usage(_) => "check the command line; --help has the flags, with examples",
+            Self::Usage(_) => "--help lists the flags, with examples",
+            Self::Input(_) => "check that this is the right file, and that it is whole",
             Self::WrongData(_) => {
                 "the device or its driver is faulty; `maxalloc test` tests its memory"
             }
@@ -143,6 +146,7 @@ impl fmt::Display for Error {
             Self::PipeClosed => write!(f, "standard output was closed"),
             Self::Malformed(message)
             | Self::Usage(message)
+            | Self::Input(message)
             | Self::WrongData(message)
             | Self::Unsupported(message)
             | Self::Io(message) => f.write_str(message),

@@ -19,10 +19,10 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::Usage(format!("cannot read {}: {error}", text::path(path))))?;
+        .map_err(|error| Error::Input(format!("cannot read {}: {error}", text::path(path))))?;
     if bytes.len() as u64 > limit {
         let (path, limit) = (text::path(path), units::decimal(limit));
-        return Err(Error::Usage(format!("{path} is larger than the limit of {limit}")));
+        return Err(Error::Input(format!("{path} is larger than the limit of {limit}")));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
@@ -43,7 +43,7 @@ impl<R: DeserializeOwned> Saved<R> {
     /// something else, or comes from a newer version.
     pub fn read(path: &Path, tool: &str) -> Result<Self> {
         Self::parse(&read_text(path, MAX_SAVED_BYTES)?, tool)
-            .map_err(|why| Error::Usage(format!("{} {}", text::path(path), text::clean(&why))))
+            .map_err(|why| Error::Input(format!("{} {}", text::path(path), text::clean(&why))))
     }
 
     /// Why the saved run did not finish, if it did not.

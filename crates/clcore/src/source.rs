@@ -43,7 +43,7 @@ impl Source {
         let text = files::read_text(path, MAX_SOURCE_BYTES)?;
         if text.contains('\0') {
             let path = text::path(path);
-            return Err(Error::Usage(format!(
+            return Err(Error::Input(format!(
                 "{path} is not text: it holds NUL bytes; save it as UTF-8"
             )));
         }

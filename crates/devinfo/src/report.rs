@@ -54,10 +54,10 @@ pub struct Finding {
 
 impl Machine {
     pub fn from_saved(saved: Saved<Value>) -> Result<Self> {
-        let damaged = |error| Error::Usage(format!("the saved result is damaged: {error}"));
+        let damaged = |error| Error::Input(format!("the saved result is damaged: {error}"));
         // `kernel` and `diff` write entries of their own, which name a device and no properties.
         if saved.results.iter().any(|entry| entry.get("properties").is_none()) {
-            return Err(Error::Usage(
+            return Err(Error::Input(
                 "the saved result holds no properties; save one with `devinfo --json`".into(),
             ));
         }

@@ -21,9 +21,8 @@ pub fn body(figures: &Figures) -> String {
         format!("Allocated {allocated} MB\nAccessed {accessed} MB\nVerified {verified} MB\n\n");
     if figures.verified_bytes > 0 {
         out += &format!("{:<16}{:>11}{:>20}\n", "", "reported", "measured");
-        let capped =
-            matches!(figures.stopped_by, Some(Stop::DeviceSize | Stop::Maxmem | Stop::HostMemory));
-        let capped = capped && figures.error_count == 0;
+        let found_the_end = matches!(figures.stopped_by, Some(Stop::Driver | Stop::Slowdown));
+        let capped = !found_the_end && figures.error_count == 0;
         out += &row("Total", figures.reported_global_bytes, figures.usable_bytes(), capped);
         if let Some(largest) = figures.largest_buffer_bytes {
             let cut_short =
