@@ -90,7 +90,7 @@ impl Error {
             }
             Self::Build { .. } => "start with the first error in the log",
             Self::Usage(_) => "--help lists the flags, with examples",
-            Self::Input(_) => "check that this is the right file, and that it is whole",
+            Self::Input(_) => "check the file's name and what it holds",
             Self::WrongData(_) => {
                 "the device or its driver is faulty; `maxalloc test` tests its memory"
             }

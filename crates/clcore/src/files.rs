@@ -122,9 +122,9 @@ impl Output {
             Ok(publish(draft)?)
         });
         written.map(drop).map_err(|error| match error.kind() {
-            std::io::ErrorKind::AlreadyExists => {
-                Error::Usage(format!("{path} exists already, and is left as it is"))
-            }
+            std::io::ErrorKind::AlreadyExists => Error::Input(format!(
+                "{path} exists already, and is left as it is; move it away first"
+            )),
             _ => Error::Io(format!("cannot write {path}: {error}")),
         })
     }

@@ -139,6 +139,18 @@ fn barrier() {
             ),
             Mistake(BARRIER, "barrier(CLK_GLOBAL_MEM_FENCE);", "race", "4.cl:14"),
             Mistake(
+                BARRIER,
+                "work_group_barrier(CLK_GLOBAL_MEM_FENCE);",
+                "race",
+                "CLK_LOCAL_MEM_FENCE",
+            ),
+            Mistake(
+                "shared[GROUP_SIZE - 1 - slot]",
+                "in[get_global_id(0) + GROUP_SIZE - 1 - 2 * slot]",
+                "incomplete",
+                "local memory",
+            ),
+            Mistake(
                 "GROUP_SIZE - 1 - slot",
                 "GROUP_SIZE - slot",
                 "wrong_result",
@@ -169,7 +181,7 @@ fn reduce() {
             Mistake(
                 BARRIER,
                 "if (slot < 2 * active) barrier(CLK_LOCAL_MEM_FENCE);",
-                "divergent_barrier wrong_result crash",
+                "divergent_barrier",
                 "only some",
             ),
             Mistake("sums[get_group_id(0)]", "sums[0]", "wrong_result", "only the first group"),
@@ -256,6 +268,12 @@ fn constant() {
                 "wrong_result",
                 "the array's ends",
             ),
+            Mistake(
+                "    // The tile is longer",
+                "if (i >= n) return; //",
+                "divergent_barrier",
+                "only some",
+            ),
             Mistake("source >= 0 &&", "at >= RADIUS &&", "wrong_result", "the group's edge"),
             Mistake(
                 "__constant int *filter",
@@ -287,6 +305,12 @@ fn histogram() {
                 "bins[bin] = own[bin]",
                 "wrong_result",
                 "a race",
+            ),
+            Mistake(
+                "bin += get_local_size(0))\n        atomic_add",
+                "bin += BINS)\n        atomic_add",
+                "wrong_result",
+                "bins[128]",
             ),
             Mistake("own[bin] = 0;", ";", "wrong_result uninitialised", "never set"),
         ],

@@ -151,11 +151,13 @@ impl Comparison<'_> {
                 .collect();
             out += &format!("{:>digits$} {marks}\n", n * length * down);
         }
-        let scale = if across * down > 1 {
-            format!("; a mark is {} cells", across * down)
-        } else {
-            String::new()
-        };
+        let mut scale = String::new();
+        if across > 1 {
+            scale += &format!("; a mark is {across} cells");
+        }
+        if down > 1 {
+            scale += &format!("\n{:>digits$} a line overlays {down} rows of {length} cells", "");
+        }
         out + &format!("{:>digits$} . right, X wrong, _ never written{scale}\n", "")
     }
 }

@@ -265,6 +265,11 @@ fn grade(
             Opinion::Faulty(found),
             None | Some(Fault { verdict: Verdict::Incomplete | Verdict::Race, .. }),
         ) => fault = Some(found),
+        // After a divergent barrier a device may do anything, even write where the kernel does not.
+        (Opinion::Faulty(found), Some(own)) if found.verdict == Verdict::DivergentBarrier => {
+            notes
+                .push(format!("Likely because of that: {}", std::mem::replace(own, found).message));
+        }
         (Opinion::Faulty(found), Some(own)) if found.verdict != Verdict::WrongResult => {
             own.cause = own.cause.take().or(found.cause);
             notes.push(found.message);

@@ -60,6 +60,8 @@ pub fn consult(settings: &Settings, lab: &Lab, source: &Source) -> Result<Opinio
     let Some(device) = runner.inventory().devices().next().cloned() else {
         return Ok(Opinion::None("Oclgrind offers no device".into()));
     };
+    // Oclgrind knows the barrier only by its name in OpenCL C 1.2.
+    let source = &Source::default().define("work_group_barrier", "barrier").then(source.clone());
     let order = Order { lab: lab.name.into(), source: source.clone(), task: Task::UnderOclgrind };
     let attempt = grade::attempt(&mut runner, &device, &order);
     runner.retire();
@@ -71,7 +73,7 @@ pub fn consult(settings: &Settings, lab: &Lab, source: &Source) -> Result<Opinio
         (Some(fault), ..) => Opinion::Faulty(fault),
         (None, Some(error), _) => Opinion::None(format!("Oclgrind could not run it ({error})")),
         (None, _, Some(fault)) if fault.verdict == Verdict::BuildError => {
-            Opinion::None("Oclgrind cannot build it".into())
+            Opinion::None("Oclgrind cannot build it, and knows only OpenCL C 1.2".into())
         }
         (None, ..) if log.contains("FATAL ERROR") => {
             Opinion::None("it uses something that Oclgrind cannot simulate".into())
@@ -99,8 +101,9 @@ fn first_report(log: &str) -> Option<Fault> {
         let headline = report[0].split(" at ").next().unwrap_or_default();
         let headline = headline.split(" address ").next().unwrap_or_default();
         let in_local = verdict == Verdict::Race && report[0].contains("local memory");
-        let cause = in_local
-            .then(|| "a missing barrier between those accesses, or a missing atomic".into());
+        let cause = in_local.then(|| {
+            "no barrier with CLK_LOCAL_MEM_FENCE between those accesses, or a missing atomic".into()
+        });
         Some(Fault {
             cause,
             ..Fault::new(

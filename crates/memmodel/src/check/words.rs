@@ -1,7 +1,5 @@
 //! What a kernel's text uses. A race can pass by luck; a missing word cannot.
 
-use std::collections::BTreeSet;
-
 use clcore::Source;
 
 use crate::{
@@ -20,12 +18,12 @@ fn is_one_of(word: &str, prefix: &str, operations: &[&str]) -> bool {
     operation.is_some_and(|operation| operations.contains(&operation))
 }
 
-/// The identifiers outside comments and strings.
-pub struct Words(BTreeSet<String>);
+/// The identifiers and signs outside comments and strings, in order.
+pub struct Words(Vec<String>);
 
 impl Words {
     pub fn of(source: &Source) -> Self {
-        let (text, mut words) = (source.text(), BTreeSet::new());
+        let (text, mut words) = (source.text(), Vec::new());
         let mut rest = text.as_str();
         while let Some(first) = rest.chars().next() {
             let until = |from: usize, end: &str| {
@@ -39,19 +37,21 @@ impl Words {
                 '"' => rest[1..].find(['"', '\n']).map_or(rest.len(), |at| at + 2),
                 _ => word.max(first.len_utf8()),
             };
-            words.insert(rest[..word].to_string());
+            if word > 0 || (length == 1 && !first.is_whitespace()) {
+                words.push(rest[..length].to_string());
+            }
             rest = &rest[length..];
         }
         Self(words)
     }
 
     pub fn prints(&self) -> bool {
-        self.0.contains("printf")
+        self.0.iter().any(|word| word == "printf")
     }
 
     pub fn uses(&self, technique: Technique) -> bool {
-        self.0.iter().any(|word| match technique {
-            Technique::Local => word.trim_start_matches("__") == "local",
+        self.0.iter().enumerate().any(|(at, word)| match technique {
+            Technique::Local => word.trim_start_matches("__") == "local" && !self.is_idle_array(at),
             Technique::Constant => word.trim_start_matches("__") == "constant",
             Technique::Barrier => {
                 ["barrier", "wait_group_events"].contains(&word.as_str())
@@ -61,6 +61,21 @@ impl Words {
                 .iter()
                 .any(|prefix| is_one_of(word, prefix, &ATOMIC_OPERATIONS)),
         })
+    }
+
+    /// Whether the declaration at `at` is of a single array that is at most written, never read.
+    fn is_idle_array(&self, at: usize) -> bool {
+        let mut statements = self.0[at..].splitn(2, |word| word == ";");
+        let (declaration, later) =
+            (statements.next().unwrap_or_default(), statements.next().unwrap_or_default());
+        let Some(open) = declaration.iter().position(|word| word == "[") else { return false };
+        let is_read = |from: usize| match after_subscripts(&later[from..]) {
+            [first, second, ..] => first != "=" || second == "=",
+            _ => true,
+        };
+        let name = &declaration[open - 1];
+        !declaration.iter().any(|word| word == "," || word == ")")
+            && !later.iter().enumerate().any(|(n, word)| word == name && is_read(n + 1))
     }
 
     pub fn lacks_barrier(&self) -> bool {
@@ -103,6 +118,17 @@ impl Words {
     }
 }
 
+/// What follows any number of `[...]`.
+fn after_subscripts(words: &[String]) -> &[String] {
+    let mut depth = 0;
+    let inside = |word: &&String| {
+        let is_inside = depth > 0 || *word == "[";
+        depth += i32::from(*word == "[") - i32::from(*word == "]");
+        is_inside
+    };
+    &words[words.iter().take_while(inside).count()..]
+}
+
 fn name(technique: Technique) -> &'static str {
     match technique {
         Technique::Local => "local memory",
@@ -130,6 +156,20 @@ mod tests {
     fn a_variable_is_not_taken_for_a_built_in() {
         let words = Words::of(&Source::new("k", "local int work_group_size, atomic_total;"));
         assert!(words.lacks_barrier() && !words.uses(Technique::Atomics));
+    }
+
+    #[test]
+    fn a_local_array_that_is_never_read_is_not_used() {
+        let uses = |body: &str| {
+            Words::of(&Source::new("k", &format!("__local int t[4][N]; {body}")))
+                .uses(Technique::Local)
+        };
+        assert!(!uses("") && !uses("t[a[0]][1] = 0; // t"));
+        assert!(
+            ["x = t[0][0];", "t[0][0]++;", "t[0][0] += 1;", "f(t);", "if (t[0][0] == 1) f();"]
+                .into_iter()
+                .all(uses)
+        );
     }
 
     #[test]

@@ -54,7 +54,9 @@ fn not_ids(visitors: &[i32]) -> Option<String> {
                 .then(|| format!("{id} stands there over {} times", 2 * PER_ITEM))
         }
     })?;
-    Some(format!("`visitor` must show each element's `get_global_id(0)`, and {why}"))
+    Some(format!(
+        "`visitor[i]` must be set to the `get_global_id(0)` that took element i, and {why}"
+    ))
 }
 
 /// An item may take two or four elements in a row, as a vector load does.

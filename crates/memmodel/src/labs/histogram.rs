@@ -17,7 +17,8 @@ pub const LAB: Lab = Lab {
         Step("no atomics", || embed!("histogram/starter.cl")),
         Step("global atomics", || embed!("histogram/naive.cl")),
     ],
-    group_size: 256,
+    // Fewer items than bins, so that an answer with one bin for each item fails on every device.
+    group_size: 128,
     smallest_group: 2,
     requires: &[Atomics, Local, Barrier],
     suggests: &[],
