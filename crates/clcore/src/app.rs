@@ -183,7 +183,8 @@ impl App {
         self.failed = true;
     }
 
-    /// Reads a result that this tool saved, with a warning if that run did not finish.
+    /// Reads a result of up to 64 MB that this tool saved, with a warning if that run did not
+    /// finish. The error says whether the file is cut short, foreign, or from a newer version.
     pub fn read_saved<R: DeserializeOwned>(&self, path: &Path) -> Result<Saved<R>> {
         let saved = Saved::<R>::read(path, self.tool.name)?;
         if let Some(message) = saved.error() {

@@ -39,9 +39,7 @@ pub struct Saved<R> {
 }
 
 impl<R: DeserializeOwned> Saved<R> {
-    /// Reads a file of up to 64 MB that `tool` wrote. The error says whether it is cut short, is
-    /// something else, or comes from a newer version.
-    pub fn read(path: &Path, tool: &str) -> Result<Self> {
+    pub(crate) fn read(path: &Path, tool: &str) -> Result<Self> {
         Self::parse(&read_text(path, MAX_SAVED_BYTES)?, tool)
             .map_err(|why| Error::Input(format!("{} {}", text::path(path), text::clean(&why))))
     }

@@ -232,20 +232,18 @@ impl Candidate<'_> {
         let size = timing_size(self.session.limits(), on_a_gpu);
         let (case, mut timer) = (self.draw(size), Timer::default());
         let mut harness = Harness::new(self.session, &case, true)?;
-        if self.words.prints() {
-            // Printing a line for each element may outlast the time-out, and is no fault.
-            // SAFETY: as in `once`.
-            unsafe { harness.launch(&self.kernel)? };
-            let fault = self.wrong(&harness)?;
-            self.sink
-                .emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
-            return Ok(fault);
-        }
-        // A loop may be endless only at this size, so the first launch has to end.
-        self.sink.emit(Event::Running);
+        // A loop may be endless only at this size, so the first launch has to end. But printing a
+        // line for each element may outlast the time-out, and is no fault.
+        let prints = self.words.prints();
+        self.sink.emit(if prints { Event::Timing } else { Event::Running });
         // SAFETY: as in `once`.
         unsafe { harness.launch(&self.kernel)? };
         self.session.finish()?;
+        if prints {
+            self.sink
+                .emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
+            return self.wrong(&harness);
+        }
         let mut sample = |harness: &mut Harness, count| {
             self.sink.emit(Event::Timing);
             // SAFETY: as in `once`.
