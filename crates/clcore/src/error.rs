@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Status, loader, text};
+use crate::{Status, opencl::loader, text};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;

@@ -7,38 +7,33 @@
 #![doc = include_str!("../examples/squares.rs")]
 //! ```
 //!
-//! A command-line tool instead hands [`app::main`] a [`cli::Tool`] and a [`worker::Job`], and gets
-//! the common flags, exit codes, JSON document, time-outs and Ctrl-C handling of the suite.
+//! A command-line tool instead hands [`app::run`] a [`cli::Table`] of its commands and has a
+//! [`worker::Job`]. It then gets the common flags, exit codes, JSON document, time-outs and Ctrl-C
+//! handling of the suite. `examples/mirror.rs` is a whole small tool.
 
-pub mod app;
-pub mod cli;
-pub mod files;
-pub mod host;
-pub mod random;
-pub mod text;
-pub mod timing;
-pub mod units;
-pub mod worker;
+mod opencl;
+mod tool;
 
-mod buffer;
-mod device;
+// What both halves use.
 mod error;
-mod inventory;
-mod loader;
-mod program;
-mod query;
-mod select;
-mod session;
-mod source;
-mod status;
 mod system;
+pub mod text;
+pub mod units;
 
-pub use buffer::{Access, Buffer, Mapping};
-pub use device::{Device, Limits, Platform};
+pub use bytemuck::Pod;
 pub use error::{Error, Result};
-pub use inventory::{DeviceEntry, DeviceKind, Identity, Inventory, PlatformEntry};
-pub use program::{AddressSpace, Kernel, KernelArg, Parameter, Program, Resources};
-pub use select::Selector;
-pub use session::{Grid, Launched, Session};
-pub use source::Source;
-pub use status::Status;
+pub use opencl::{
+    buffer::{Access, Buffer, Mapping},
+    device::{Device, Limits, Platform},
+    host,
+    inventory::{DeviceEntry, DeviceKind, Identity, Inventory, PlatformEntry},
+    pci::PciAddress,
+    program::{AddressSpace, Kernel, KernelArg, Parameter, Program, Resources},
+    random,
+    select::Selector,
+    session::{Grid, Launched, Session},
+    source::Source,
+    status::Status,
+    timing,
+};
+pub use tool::{app, cli, files, worker};

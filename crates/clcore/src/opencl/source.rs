@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, files, text};
+use crate::{Error, Result, text};
 
 const MAX_SOURCE_BYTES: u64 = 4_000_000;
 
@@ -40,7 +40,7 @@ impl Source {
 
     /// A user's file of up to 4 MB: UTF-8, or UTF-16 with a byte-order mark.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path, MAX_SOURCE_BYTES)?;
+        let text = text::read_file(path, MAX_SOURCE_BYTES)?;
         if text.contains('\0') {
             let path = text::path(path);
             return Err(Error::Input(format!(

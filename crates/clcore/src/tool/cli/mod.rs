@@ -5,8 +5,39 @@ mod help;
 
 pub use args::Args;
 
-/// A tool's command line.
+/// A tool's commands, each with the value of `M` that stands for it. `M` is the tool's own enum, so
+/// that the compiler asks for an arm for every command.
 #[derive(Debug)]
+pub struct Table<M> {
+    name: &'static str,
+    version: &'static str,
+    about: &'static str,
+    modes: Vec<M>,
+    commands: Vec<Command>,
+}
+
+impl<M> Table<M> {
+    /// A tool's name, its version, and what it is for in a line.
+    pub fn new(name: &'static str, version: &'static str, about: &'static str) -> Self {
+        Self { name, version, about, modes: Vec::new(), commands: Vec::new() }
+    }
+
+    /// Adds a command. The first one runs when none is named.
+    #[must_use]
+    pub fn command(mut self, mode: M, command: Command) -> Self {
+        self.modes.push(mode);
+        self.commands.push(command);
+        self
+    }
+
+    /// The table without its enum, and the enum's values in the order of the commands.
+    pub(crate) fn split(self) -> (Tool, Vec<M>) {
+        (Tool::new(self.name, self.version, self.about, self.commands.leak()), self.modes)
+    }
+}
+
+/// A tool's command line, with commands known only by name. Write a [`Table`] instead.
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Tool {
     /// The program's name.
@@ -46,6 +77,10 @@ impl Command {
     /// A command with no operands and only the common flags.
     pub const fn new(name: &'static str, about: &'static str) -> Self {
         Self { name, about, operands: "", flags: &[], examples: &[] }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
     }
 
     /// Its operands, as in `LAB FILE...` or `[ITEM]`. The parser counts by this text.

@@ -4,10 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{device::ask, loader};
 use crate::{
-    Device, Error, Platform, Result,
-    device::ask,
-    loader, query, system,
+    Device, Error, PciAddress, Platform, Result, system,
     text::{self, clean},
 };
 
@@ -115,10 +114,10 @@ impl Inventory {
         let mut handles = Vec::new();
         for (p, platform) in Platform::list()?.into_iter().enumerate() {
             let name = inventory.tolerate(ask!(platform, CL_PLATFORM_NAME), "unnamed".into());
-            let (found, error) =
-                platform.devices().map_or_else(|e| (Vec::new(), Some(e)), |d| (d, None));
+            let listed = platform.devices();
+            let error = listed.as_ref().err().cloned();
             let mut devices = Vec::new();
-            for (d, device) in found.into_iter().enumerate() {
+            for (d, device) in listed.into_iter().flatten().enumerate() {
                 devices.push(inventory.describe(&device, handles.len(), format!("{p}:{d}"), &name));
                 handles.push(device);
             }
@@ -160,7 +159,7 @@ impl Inventory {
             platform: platform.into(),
             kind: self.tolerate(device.kind(), DeviceKind::Unknown),
             driver: self.tolerate(ask!(device, CL_DRIVER_VERSION), "unknown".into()),
-            pci: pci_address(device, has),
+            pci: PciAddress::of(device, has).map(|address| address.to_string()),
             uuid: has("cl_khr_device_uuid").then(|| uuid(device)).flatten(),
         };
         DeviceEntry {
@@ -178,23 +177,4 @@ impl Inventory {
 fn uuid(device: &Device) -> Option<String> {
     let raw: [u8; 16] = device.query(0x106A, "CL_DEVICE_UUID_KHR").ok()?.try_into().ok()?;
     (raw != [0; 16]).then(|| text::uuid(&raw))
-}
-
-fn pci_address(device: &Device, has: impl Fn(&str) -> bool) -> Option<String> {
-    let word = |raw: &[u8]| query::number::<4>("", raw.into()).ok();
-    let ask = |id| device.query(id, "the PCI address").ok();
-    let [domain, bus, slot, function] = if has("cl_khr_pci_bus_info") {
-        ask(0x410F)?.chunks(4).filter_map(word).collect::<Vec<_>>().try_into().ok()?
-    } else if has("cl_nv_device_attribute_query") {
-        let domain = ask(0x400A).and_then(|raw| word(&raw)).unwrap_or(0);
-        let slot = word(&ask(0x4009)?)?;
-        [domain, word(&ask(0x4008)?)?, slot >> 3, slot & 7]
-    } else if has("cl_amd_device_attribute_query") {
-        let topology: [u8; 24] = ask(0x4037)?.try_into().ok()?;
-        let is_pcie = word(&topology[..4])? == 1;
-        is_pcie.then(|| [0, topology[21], topology[22], topology[23]].map(u64::from))?
-    } else {
-        return None;
-    };
-    Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}"))
 }

@@ -1,8 +1,11 @@
 //! A tool's `main`: the common flags, standard output, the JSON document and the exit code.
 
+mod devices;
+
 use std::{
     ffi::OsString,
     io::{self, Write},
+    marker::PhantomData,
     panic::{self, AssertUnwindSafe},
     path::Path,
 };
@@ -11,40 +14,74 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    DeviceEntry, Error, Inventory, Result, Selector,
-    cli::{self, Args, Tool},
+    Error, Result, Selector,
+    cli::{self, Args, Table, Tool},
     files::{SCHEMA, Saved},
-    select, system, text, units,
-    worker::{self, Job, Runner, Settings},
+    system,
+    text::{self, Page},
+    units,
+    worker::{self, Job, Settings},
 };
 
-/// One run of a tool.
-pub struct App {
-    tool: &'static Tool,
+/// One run of a tool whose worker serves jobs of type `J`.
+pub struct App<J = AnyJob> {
+    tool: Tool,
     json: bool,
     selector: Option<Selector>,
     selector_is_inherited: bool,
     settings: Settings,
+    page: Page,
     out: Box<dyn Write>,
     document: Map<String, Value>,
     results: Vec<Value>,
     failed: bool,
+    job: PhantomData<J>,
 }
+
+/// Stands for the type of job in an [`App`] that does not know it.
+#[derive(Debug)]
+pub enum AnyJob {}
 
 /// Runs a tool and ends the process. In a worker process it serves jobs of type `J` instead.
 ///
-/// An error from `run` is printed, and the [`Error`] among its causes decides the exit code.
+/// `perform` is given the command that the user chose. An error from it is printed, and the
+/// [`Error`] among its causes decides the exit code.
+pub fn run<J: Job, M: Copy, E: AsRef<dyn std::error::Error>>(
+    table: Table<M>,
+    perform: fn(&mut App<J>, M, &Args) -> std::result::Result<(), E>,
+) -> ! {
+    serve_if_worker::<J>();
+    let (tool, modes) = table.split();
+    run_as_parent(tool, |app, args| {
+        let chosen = tool.commands.iter().position(|command| command.name() == args.command());
+        perform(app, modes[chosen.expect("the command is from the table")], args)
+    })
+}
+
+/// As [`run`], with commands known only by name and runners of any type.
+#[deprecated(note = "use `app::run`, which checks the commands and the type of job")]
 pub fn main<J: Job, E: AsRef<dyn std::error::Error>>(
     tool: &'static Tool,
     run: fn(&mut App, &Args) -> std::result::Result<(), E>,
 ) -> ! {
-    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
-    if words == [worker::WORKER_FLAG] {
+    serve_if_worker::<J>();
+    run_as_parent(*tool, run)
+}
+
+fn serve_if_worker<J: Job>() {
+    if std::env::args_os().skip(1).eq([worker::WORKER_FLAG]) {
         worker::serve_parent::<J>();
     }
+}
+
+fn run_as_parent<J, E: AsRef<dyn std::error::Error>>(
+    tool: Tool,
+    perform: impl FnOnce(&mut App<J>, &Args) -> std::result::Result<(), E>,
+) -> ! {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     let mut app = App::new(tool, &words);
     let failure = panic::catch_unwind(AssertUnwindSafe(|| match app.configure(&words) {
-        Ok(Some(args)) => run(&mut app, &args).err().map(|error| Failure::of(error.as_ref())),
+        Ok(Some(args)) => perform(&mut app, &args).err().map(|error| Failure::of(error.as_ref())),
         Ok(None) => None,
         Err(error) => Some(Failure::of(&error)),
     }));
@@ -58,8 +95,9 @@ pub fn main<J: Job, E: AsRef<dyn std::error::Error>>(
 
 /// Writes `text` on standard error, behind `label`.
 pub fn notice(label: &str, text: &str) {
+    let lines = Page::of_stderr().fold(&format!("{label}: {}", text::block("", text)));
     // If standard error is gone there is nowhere to say so.
-    let _ = write!(io::stderr(), "{label}: {}", text::block("", text));
+    let _ = io::stderr().write_all(lines.as_bytes());
 }
 
 struct Failure {
@@ -80,8 +118,8 @@ impl Failure {
     }
 }
 
-impl App {
-    fn new(tool: &'static Tool, words: &[OsString]) -> Self {
+impl<J> App<J> {
+    fn new(tool: Tool, words: &[OsString]) -> Self {
         let host = gethostname::gethostname().to_string_lossy().into_owned();
         let head = [
             ("schema", json!(SCHEMA)),
@@ -96,18 +134,20 @@ impl App {
             selector: None,
             selector_is_inherited: false,
             settings: Settings::default(),
+            page: Page::of_stdout(),
             out: Box::new(io::stdout()),
             document: head.into_iter().map(|(key, value)| (key.into(), value)).collect(),
             results: Vec::new(),
             failed: false,
+            job: PhantomData,
         }
     }
 
     /// Reads the common flags. `None` if help or the version was all that was wanted.
     fn configure(&mut self, words: &[OsString]) -> Result<Option<Args>> {
-        let args = Args::parse(self.tool, words)?;
+        let args = Args::parse(&self.tool, words)?;
         if args.has(&cli::HELP) {
-            let help = args.help(self.tool);
+            let help = args.help(&self.tool);
             self.attach("help", &help);
             return self.print(&help).map(|()| None);
         }
@@ -168,6 +208,11 @@ impl App {
         if self.json { Ok(()) } else { self.write(text) }
     }
 
+    /// What standard output is, for the renderers.
+    pub fn page(&self) -> Page {
+        self.page
+    }
+
     /// Adds an entry to the JSON document's `results`.
     pub fn record(&mut self, result: &impl Serialize) {
         self.results.push(json!(result));
@@ -208,60 +253,4 @@ impl App {
     pub fn settings(&self) -> Settings {
         self.settings.clone()
     }
-
-    /// The devices that `--device` or `$CL_DEVICE` name, or else `default` does.
-    pub fn select(&self, inventory: &Inventory, default: Selector) -> Result<Vec<DeviceEntry>> {
-        let unlisted = inventory
-            .platforms
-            .iter()
-            .filter_map(|p| Some(format!("{}: {}", p.name, p.error.as_ref()?)));
-        unlisted
-            .chain(inventory.problems.clone())
-            .for_each(|problem| notice("warning", &text::clean(&problem)));
-        let selector = match self.selector.clone().unwrap_or(default) {
-            Selector::Ask if inventory.devices().next().is_some() => prompt(inventory)?,
-            selector => selector,
-        };
-        match selector.select(inventory) {
-            Err(Error::Usage(why)) if self.selector_is_inherited => {
-                Err(Error::Usage(format!("CL_DEVICE is set, and {why}")))
-            }
-            found => Ok(found?.into_iter().cloned().collect()),
-        }
-    }
-
-    /// Starts a worker and calls `work` for each selected device, the best by default. One
-    /// device's failure does not stop the others; the first is returned.
-    pub fn for_each_device<J: Job>(
-        &mut self,
-        mut work: impl FnMut(&mut Self, &mut Runner<J>, &DeviceEntry) -> Result<()>,
-    ) -> Result<()> {
-        let mut runner = Runner::start(self.settings())?;
-        let devices = self.select(runner.inventory(), Selector::Best)?;
-        let mut first = Ok(());
-        for device in &devices {
-            match work(self, &mut runner, device) {
-                Err(stop @ (Error::Interrupted | Error::PipeClosed | Error::Io(_))) => {
-                    return Err(stop);
-                }
-                Err(error) => {
-                    if devices.len() > 1 {
-                        notice("warning", &format!("{} failed: {error}", device.identity));
-                    }
-                    first = first.and(Err(error));
-                }
-                Ok(()) => {}
-            }
-        }
-        first
-    }
-}
-
-fn prompt(inventory: &Inventory) -> Result<Selector> {
-    let _ = write!(io::stderr(), "{}\nWhich device? ", select::menu(inventory));
-    // On a thread, since a blocked read does not notice Ctrl-C.
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(io::Result::ok)));
-    let answer = worker::wait(&receiver, None)?.flatten().unwrap_or_default();
-    answer.parse().map_err(|why| Error::Usage(format!("--device ask: no device was chosen: {why}")))
 }

@@ -18,7 +18,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use progress::Progress;
-pub use runner::Runner;
+pub use runner::{Launcher, Runner};
 pub use serve::Sink;
 pub(crate) use serve::serve_parent;
 

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, str::FromStr};
 
-use crate::{DeviceEntry, DeviceKind, Error, Inventory, Result, text::clean};
+use crate::{DeviceEntry, DeviceKind, Error, Inventory, PciAddress, Result, text::clean};
 
 /// A way to name devices. Parse one from text with [`str::parse`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,18 +62,12 @@ impl FromStr for Selector {
 
 /// Accepts what `lspci` and `nvidia-smi` print, and returns the form in `Identity`.
 fn address(text: &str) -> Option<String> {
-    let hex = |part: &str| u128::from_str_radix(part, 16).ok();
     let bare = text.trim_start_matches("gpu-").replace('-', "");
     if bare.len() == 32 {
-        return hex(&bare).map(|value| crate::text::uuid(&value.to_be_bytes()));
+        let uuid = u128::from_str_radix(&bare, 16).ok()?;
+        return Some(crate::text::uuid(&uuid.to_be_bytes()));
     }
-    let (place, function) = text.split_once('.')?;
-    let (domain, bus, slot) = match place.split(':').map(hex).collect::<Option<Vec<_>>>()?[..] {
-        [bus, slot] => (0, bus, slot),
-        [domain, bus, slot] => (domain, bus, slot),
-        _ => return None,
-    };
-    Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{:x}", hex(function)?))
+    PciAddress::parse(text).map(|address| address.to_string())
 }
 
 impl Selector {

@@ -5,11 +5,11 @@ use std::{ffi::c_void, ptr};
 use ocl::{core, ffi};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    DeviceKind, Error, Result,
+use super::{
+    loader,
     query::{self, SIZE_T},
-    system, text,
 };
+use crate::{DeviceKind, Error, Result, system, text};
 
 /// A platform, which is one driver.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +73,7 @@ fn handles(
 impl Platform {
     /// Every platform, in the loader's order.
     pub fn list() -> Result<Vec<Self>> {
-        crate::loader::open()?;
+        loader::open()?;
         // `ocl`'s own listing sleeps for ten seconds and then panics where there is no platform.
         let found = handles("listing platforms", "clGetPlatformIDs", -1001, |room, out, count| {
             // SAFETY: `out` has room for `room` handles.
@@ -123,7 +123,10 @@ macro_rules! ask {
     };
     ($device:expr, $name:ident, $width:expr) => {
         $device.query(ocl::ffi::$name, stringify!($name)).and_then(|raw| {
-            $crate::query::number::<{ $width }>(concat!("asking for ", stringify!($name)), raw)
+            $crate::opencl::query::number::<{ $width }>(
+                concat!("asking for ", stringify!($name)),
+                raw,
+            )
         })
     };
 }

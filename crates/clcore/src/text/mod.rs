@@ -1,6 +1,26 @@
 //! Keeping text from drivers and users harmless, and fitting it to a terminal.
 
-use std::{io::IsTerminal, path::Path};
+mod page;
+
+use std::{fs::File, io::Read, path::Path};
+
+pub use page::Page;
+
+use crate::{Error, Result, units};
+
+/// A user's file of up to `limit` bytes: UTF-8, or UTF-16 with a byte-order mark.
+pub(crate) fn read_file(file: &Path, limit: u64) -> Result<String> {
+    let name = path(file);
+    let mut bytes = Vec::new();
+    File::open(file)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?;
+    if bytes.len() as u64 > limit {
+        let limit = units::decimal(limit);
+        return Err(Error::Input(format!("{name} is larger than the limit of {limit}")));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
 
 /// A driver's string: cut at the first NUL, decoded lossily and trimmed.
 pub fn from_driver(raw: &[u8]) -> String {
@@ -40,30 +60,15 @@ pub fn path(path: &Path) -> String {
 }
 
 /// The width of the terminal on standard output; `None` if that is a pipe or a file.
+#[deprecated(note = "give the renderer a `Page`, so that a test can choose the width")]
 pub fn terminal_width() -> Option<usize> {
-    let size = || console::Term::stdout().size_checked().map_or(80, |(_, columns)| columns.into());
-    std::io::stdout().is_terminal().then(size)
+    Page::of_stdout().terminal_width()
 }
 
-/// Cleaned words, filled to the terminal's width or 100 columns. The first line begins with
-/// `first`, the others with `rest`, and each is ended.
+/// [`Page::wrap`] for standard output.
+#[deprecated(note = "give the renderer a `Page`, so that a test can choose the width")]
 pub fn wrap(first: &str, rest: &str, text: &str) -> String {
-    let width = terminal_width().unwrap_or(100).min(100);
-    let (mut out, mut column, mut fresh) =
-        (first.to_string(), console::measure_text_width(first), true);
-    for word in clean(text).split(' ').filter(|word| !word.is_empty()) {
-        let length = word.chars().count();
-        if !fresh && column + 1 + length > width {
-            out = out + "\n" + rest;
-            column = rest.chars().count();
-        } else if !fresh {
-            out.push(' ');
-            column += 1;
-        }
-        out += word;
-        (column, fresh) = (column + length, false);
-    }
-    out + "\n"
+    Page::of_stdout().wrap(first, rest, text)
 }
 
 /// Bold, on a terminal that allows colour.

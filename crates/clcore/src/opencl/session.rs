@@ -2,7 +2,8 @@
 
 use ocl::{core, ffi};
 
-use crate::{Device, Error, Kernel, KernelArg, Limits, Result, query};
+use super::query;
+use crate::{Device, Error, Kernel, KernelArg, Limits, Result};
 
 /// An open device. Commands run in the order that they are given.
 #[derive(Debug)]

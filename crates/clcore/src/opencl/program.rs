@@ -5,11 +5,8 @@ use std::{ffi::CString, ptr};
 use ocl::{core, ffi};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Device, DeviceKind, Error, Result, Session, Source,
-    query::{self, SIZE_T},
-    text,
-};
+use super::query::{self, SIZE_T};
+use crate::{Device, DeviceKind, Error, Result, Session, Source, text};
 
 /// A program built for one device.
 #[derive(Debug)]
@@ -69,7 +66,7 @@ pub struct Parameter {
     pub name: String,
 }
 
-/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), or a scalar of 32 or 64 bits.
+/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), or a number.
 pub trait KernelArg: sealed::Value {}
 
 impl<T: sealed::Value> KernelArg for T {}
@@ -97,7 +94,7 @@ mod sealed {
             })*
         };
     }
-    scalars!(u32, i32, f32, u64, i64, f64);
+    scalars!(u8, i8, u16, i16, u32, i32, f32, u64, i64, f64);
 }
 
 impl Session {
@@ -109,7 +106,8 @@ impl Session {
             .map_err(|_| Error::Usage(format!("{doing}: it holds NUL")))?;
         let handle = core::create_program_with_source(&self.context, &[code])
             .map_err(|error| Error::from_ocl(&doing, "clCreateProgramWithSource", error))?;
-        let (program, device) = (handle.as_ptr(), self.device.id.as_raw());
+        let program = handle.as_ptr();
+        let device = self.device.id.as_raw();
         let options = match self.limits().kind {
             // Oclgrind's check for uninitialised values crashes on optimised vector code, and the
             // optimiser may remove the very access that is at fault.

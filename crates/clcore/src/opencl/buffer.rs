@@ -1,7 +1,14 @@
-//! Device memory, and copying 32-bit words to and from it.
+//! Device memory, and copying values to and from it.
+//!
+//! The methods that end in `_as` take any plain type. Their twins without it take `u32` words, so
+//! that a literal such as `&[1, 2]` needs no annotation.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
 
+use bytemuck::Pod;
 use ocl::core::{self, Event, MapFlags, MemFlags};
 
 use crate::{DeviceKind, Error, Result, Session, units};
@@ -40,14 +47,15 @@ pub enum Access {
     Overwrite,
 }
 
-/// A buffer's words in the host's address space, until dropped.
+/// A buffer's values in the host's address space, until dropped.
 #[derive(Debug)]
-pub struct Mapping<'a> {
+pub struct Mapping<'a, T = u32> {
     session: &'a Session,
     buffer: &'a Buffer,
-    memory: core::MemMap<u32>,
-    words: usize,
+    memory: core::MemMap<u8>,
+    bytes: usize,
     mapped: bool,
+    values: PhantomData<T>,
 }
 
 impl Session {
@@ -76,30 +84,30 @@ impl Session {
         Ok(Buffer { handle, bytes })
     }
 
-    /// Creates a buffer that holds `words`.
-    pub fn upload(&self, words: &[u32]) -> Result<Buffer> {
-        let buffer = self.buffer(size_of_val(words) as u64)?;
-        self.write(&buffer, 0, words)?;
+    /// Creates a buffer that holds `values`.
+    pub fn upload_as<T: Pod>(&self, values: &[T]) -> Result<Buffer> {
+        let buffer = self.buffer(size_of_val(values) as u64)?;
+        self.write_as(&buffer, 0, values)?;
         Ok(buffer)
     }
 
-    /// All of a buffer's words.
-    pub fn download(&self, buffer: &Buffer) -> Result<Vec<u32>> {
-        let mut words = vec![0; (buffer.bytes / 4) as usize];
-        self.read(buffer, 0, &mut words)?;
-        Ok(words)
+    /// As many whole values as `buffer` holds.
+    pub fn download_as<T: Pod>(&self, buffer: &Buffer) -> Result<Vec<T>> {
+        let mut values = vec![T::zeroed(); buffer.bytes as usize / size_of::<T>().max(1)];
+        self.read_as(buffer, 0, &mut values)?;
+        Ok(values)
     }
 
-    /// Copies `words` into `buffer`, from its word number `first`, and waits.
-    pub fn write(&self, buffer: &Buffer, first: usize, words: &[u32]) -> Result<()> {
-        // SAFETY: the call blocks, so `words` outlives it, and the driver checks the range.
+    /// Copies `values` into `buffer`, from its value number `first`, and waits.
+    pub fn write_as<T: Pod>(&self, buffer: &Buffer, first: usize, values: &[T]) -> Result<()> {
+        // SAFETY: the call blocks, so `values` outlives it, and the driver checks the range.
         unsafe {
             core::enqueue_write_buffer(
                 &self.queue,
                 &buffer.handle,
                 true,
-                first,
-                words,
+                first.saturating_mul(size_of::<T>()),
+                bytemuck::cast_slice::<T, u8>(values),
                 None::<Event>,
                 None::<&mut Event>,
             )
@@ -107,16 +115,16 @@ impl Session {
         .map_err(|error| Error::from_ocl("copying to the device", "clEnqueueWriteBuffer", error))
     }
 
-    /// Fills `words` from `buffer`, from its word number `first`, and waits.
-    pub fn read(&self, buffer: &Buffer, first: usize, words: &mut [u32]) -> Result<()> {
-        // SAFETY: the call blocks, so `words` outlives it, and the driver checks the range.
+    /// Fills `values` from `buffer`, from its value number `first`, and waits.
+    pub fn read_as<T: Pod>(&self, buffer: &Buffer, first: usize, values: &mut [T]) -> Result<()> {
+        // SAFETY: the call blocks, so `values` outlives it, and the driver checks the range.
         unsafe {
             core::enqueue_read_buffer(
                 &self.queue,
                 &buffer.handle,
                 true,
-                first,
-                words,
+                first.saturating_mul(size_of::<T>()),
+                bytemuck::cast_slice_mut::<T, u8>(values),
                 None::<Event>,
                 None::<&mut Event>,
             )
@@ -124,22 +132,23 @@ impl Session {
         .map_err(|error| Error::from_ocl("copying from the device", "clEnqueueReadBuffer", error))
     }
 
-    /// Maps the first `words` words of `buffer`, and waits.
+    /// Maps the first `count` values of `buffer`, and waits.
     ///
     /// # Safety
     ///
     /// Until the mapping ends, nothing else may use that memory: no kernel, copy or other
     /// mapping, through this buffer or a [window](Buffer::window) on it.
-    pub unsafe fn map<'a>(
+    pub unsafe fn map_as<'a, T: Pod>(
         &'a self,
         buffer: &'a Buffer,
-        words: usize,
+        count: usize,
         access: Access,
-    ) -> Result<Mapping<'a>> {
+    ) -> Result<Mapping<'a, T>> {
         let flags = match access {
             Access::Read => MapFlags::READ,
             Access::Overwrite => MapFlags::WRITE_INVALIDATE_REGION,
         };
+        let bytes = count.saturating_mul(size_of::<T>());
         // SAFETY: the call blocks, the driver checks the range, and the caller vouches for the rest.
         let memory = unsafe {
             core::enqueue_map_buffer(
@@ -148,17 +157,52 @@ impl Session {
                 true,
                 flags,
                 0,
-                words,
+                bytes,
                 None::<Event>,
                 None::<&mut Event>,
             )
         }
         .map_err(|error| Error::from_ocl("mapping a buffer", "clEnqueueMapBuffer", error))?;
-        Ok(Mapping { session: self, buffer, memory, words, mapped: true })
+        Ok(Mapping { session: self, buffer, memory, bytes, mapped: true, values: PhantomData })
+    }
+
+    /// [`Session::upload_as`] for words.
+    pub fn upload(&self, words: &[u32]) -> Result<Buffer> {
+        self.upload_as(words)
+    }
+
+    /// [`Session::download_as`] for words.
+    pub fn download(&self, buffer: &Buffer) -> Result<Vec<u32>> {
+        self.download_as(buffer)
+    }
+
+    /// [`Session::write_as`] for words.
+    pub fn write(&self, buffer: &Buffer, first: usize, words: &[u32]) -> Result<()> {
+        self.write_as(buffer, first, words)
+    }
+
+    /// [`Session::read_as`] for words.
+    pub fn read(&self, buffer: &Buffer, first: usize, words: &mut [u32]) -> Result<()> {
+        self.read_as(buffer, first, words)
+    }
+
+    /// [`Session::map_as`] for words.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Session::map_as`].
+    pub unsafe fn map<'a>(
+        &'a self,
+        buffer: &'a Buffer,
+        words: usize,
+        access: Access,
+    ) -> Result<Mapping<'a>> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.map_as(buffer, words, access) }
     }
 }
 
-impl Mapping<'_> {
+impl<T> Mapping<'_, T> {
     /// Ends the mapping and waits. Dropping it does the same, but hides an error.
     pub fn unmap(mut self) -> Result<()> {
         self.end()
@@ -166,10 +210,9 @@ impl Mapping<'_> {
 
     fn end(&mut self) -> Result<()> {
         if std::mem::take(&mut self.mapped) {
-            let (queue, buffer) = (&self.session.queue, &self.buffer.handle);
             core::enqueue_unmap_mem_object(
-                queue,
-                buffer,
+                &self.session.queue,
+                &self.buffer.handle,
                 &self.memory,
                 None::<Event>,
                 None::<&mut Event>,
@@ -183,23 +226,23 @@ impl Mapping<'_> {
     }
 }
 
-impl Deref for Mapping<'_> {
-    type Target = [u32];
+impl<T: Pod> Deref for Mapping<'_, T> {
+    type Target = [T];
 
-    fn deref(&self) -> &[u32] {
-        // SAFETY: the driver mapped this many words, and they stay mapped while `self` lives.
-        unsafe { self.memory.as_slice(self.words) }
+    fn deref(&self) -> &[T] {
+        // SAFETY: the driver mapped this many bytes, and they stay mapped while `self` lives.
+        bytemuck::cast_slice(unsafe { self.memory.as_slice(self.bytes) })
     }
 }
 
-impl DerefMut for Mapping<'_> {
-    fn deref_mut(&mut self) -> &mut [u32] {
-        // SAFETY: as in `deref`; the caller of `map` promised that nothing else uses them.
-        unsafe { self.memory.as_slice_mut(self.words) }
+impl<T: Pod> DerefMut for Mapping<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`; the caller of `map_as` promised that nothing else uses them.
+        bytemuck::cast_slice_mut(unsafe { self.memory.as_slice_mut(self.bytes) })
     }
 }
 
-impl Drop for Mapping<'_> {
+impl<T> Drop for Mapping<'_, T> {
     fn drop(&mut self) {
         let _ = self.end();
     }

@@ -1,31 +1,19 @@
-//! Reading users' files and saved results, and writing files whole.
+//! Reading saved results, and writing files whole.
 
 use std::{
     fs::File,
-    io::{Read, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Error, Result, text, units};
+use crate::{Error, Result, text};
 
 /// The version of the JSON documents. It changes only with a migration in [`Saved::read`].
 pub(crate) const SCHEMA: u64 = 1;
 const MAX_SAVED_BYTES: u64 = 64_000_000;
-
-pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::Input(format!("cannot read {}: {error}", text::path(path))))?;
-    if bytes.len() as u64 > limit {
-        let (path, limit) = (text::path(path), units::decimal(limit));
-        return Err(Error::Input(format!("{path} is larger than the limit of {limit}")));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
 
 /// A tool's `--json` output, read back. `R` is one entry of its `results`.
 #[derive(Debug, Deserialize)]
@@ -40,7 +28,7 @@ pub struct Saved<R> {
 
 impl<R: DeserializeOwned> Saved<R> {
     pub(crate) fn read(path: &Path, tool: &str) -> Result<Self> {
-        Self::parse(&read_text(path, MAX_SAVED_BYTES)?, tool)
+        Self::parse(&text::read_file(path, MAX_SAVED_BYTES)?, tool)
             .map_err(|why| Error::Input(format!("{} {}", text::path(path), text::clean(&why))))
     }
 

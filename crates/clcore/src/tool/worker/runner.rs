@@ -5,10 +5,46 @@ use std::{io::Write, marker::PhantomData, time::Duration};
 use super::{Job, Message, Progress, SHORT_TIMEOUT, Settings, link::Link, wait};
 use crate::{DeviceEntry, Error, Inventory, Result, system, text};
 
+/// Starts workers for the tool's own type of job. Only [`App::launcher`](crate::app::App::launcher)
+/// makes one, so a runner and its worker cannot disagree about that type.
+pub struct Launcher<J> {
+    /// How the next worker is started.
+    pub settings: Settings,
+    job: PhantomData<J>,
+}
+
+impl<J> Clone for Launcher<J> {
+    fn clone(&self) -> Self {
+        Self::new(self.settings.clone())
+    }
+}
+
+impl<J> Launcher<J> {
+    pub(crate) fn new(settings: Settings) -> Self {
+        Self { settings, job: PhantomData }
+    }
+}
+
+impl<J: Job> Launcher<J> {
+    /// Starts a worker, and waits for its list of devices. From here on, Ctrl-C makes the
+    /// methods of any runner return [`Error::Interrupted`].
+    pub fn start(&self) -> Result<Runner<J>> {
+        system::catch_interrupts();
+        let mut runner = Runner {
+            settings: self.settings.clone(),
+            link: None,
+            inventory: Inventory::default(),
+            printed: String::new(),
+            job: PhantomData,
+        };
+        runner.inventory = runner.connect()?;
+        Ok(runner)
+    }
+}
+
 /// Runs jobs of type `J` in a worker, and starts a new worker when the last one has ended.
 ///
-/// The binary's `main` must be [`app::main`](crate::app::main) with the same `J`. Dropping the
-/// runner ends the worker, and copies to standard error whatever the driver printed.
+/// Dropping the runner ends the worker, and copies to standard error whatever the driver printed.
 pub struct Runner<J: Job> {
     settings: Settings,
     link: Option<Link>,
@@ -18,19 +54,10 @@ pub struct Runner<J: Job> {
 }
 
 impl<J: Job> Runner<J> {
-    /// Starts a worker, and waits for its list of devices. From here on, Ctrl-C makes the
-    /// methods of any runner return [`Error::Interrupted`].
+    /// As [`Launcher::start`]. The binary's `main` must serve the same `J`, and nothing checks it.
+    #[deprecated(note = "use `App::launcher`, which knows the worker's type of job")]
     pub fn start(settings: Settings) -> Result<Self> {
-        system::catch_interrupts();
-        let mut runner = Self {
-            settings,
-            link: None,
-            inventory: Inventory::default(),
-            printed: String::new(),
-            job: PhantomData,
-        };
-        runner.inventory = runner.connect()?;
-        Ok(runner)
+        Launcher::new(settings).start()
     }
 
     /// The devices that the first worker found.

@@ -1,0 +1,17 @@
+//! The device library: devices, buffers, programs and timing. It calls the driver in the process
+//! that uses it, and knows nothing of flags, workers or output.
+
+pub mod buffer;
+pub mod device;
+pub mod host;
+pub mod inventory;
+pub mod loader;
+pub mod pci;
+pub mod program;
+mod query;
+pub mod random;
+pub mod select;
+pub mod session;
+pub mod source;
+pub mod status;
+pub mod timing;

@@ -1,0 +1,6 @@
+//! What makes a program one of these tools: its flags, its worker, its output and its saved results.
+
+pub mod app;
+pub mod cli;
+pub mod files;
+pub mod worker;
