@@ -3,12 +3,14 @@
 mod outcome;
 mod run;
 pub mod shared;
+mod terminal;
 
 use std::path::{Path, PathBuf};
 
 pub use outcome::Outcome;
 pub use run::{Driver, Run, Running};
 pub use serde_json::{Value, json};
+pub use terminal::snapshot;
 
 /// Property tests that are quick, and the same every time.
 pub fn seeded() -> proptest::test_runner::Config {

@@ -56,6 +56,15 @@ impl Outcome {
         self.ensure(self.stderr.contains(text), &format!("expected {text:?} on stderr"))
     }
 
+    /// Asserts that a terminal of `columns` would break no line, unless it is a single word.
+    #[track_caller]
+    pub fn fits(&self, columns: u16) -> &Self {
+        let mut lines = self.stdout.lines().chain(self.stderr.lines());
+        let too_long =
+            lines.find(|line| line.chars().count() > columns.into() && line.trim().contains(' '));
+        self.ensure(too_long.is_none(), &format!("wider than {columns} columns: {too_long:?}"))
+    }
+
     /// Standard output, which must be one JSON document.
     #[track_caller]
     pub fn json(&self) -> Value {

@@ -5,7 +5,7 @@ use std::{
     fs::{self, File},
     path::PathBuf,
     process::{Child, Command, Stdio},
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
@@ -34,6 +34,8 @@ pub struct Run {
     command: Command,
     folder: TempDir,
     faults: String,
+    /// The threads that copy a terminal's output to a file.
+    screens: Vec<JoinHandle<()>>,
 }
 
 /// A run that has started.
@@ -48,21 +50,16 @@ impl Run {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new(program);
         command.args(args.split_whitespace()).current_dir(folder.path()).stdin(Stdio::null());
-        for stream in ["stdout", "stderr"] {
-            let file = File::create(folder.path().join(stream)).unwrap();
-            if stream == "stdout" {
-                command.stdout(file)
-            } else {
-                command.stderr(file)
-            };
-        }
+        command.stdout(File::create(folder.path().join("stdout")).unwrap());
+        command.stderr(File::create(folder.path().join("stderr")).unwrap());
         for name in ["CL_DEVICE", "OCL_ICD_FILENAMES", "POCL_DEVICES", "RUSTICL_ENABLE", "NO_COLOR"]
         {
             command.env_remove(name);
         }
         command.env("OCL_ICD_VENDORS", folder.path().join("vendors"));
         command.env("FAULT_LOG", folder.path().join("fired"));
-        Self { command, folder, faults: String::new() }.drivers(&[Driver::Pocl])
+        Self { command, folder, faults: String::new(), screens: Vec::new() }
+            .drivers(&[Driver::Pocl])
     }
 
     /// Only these drivers are installed.
@@ -132,6 +129,15 @@ impl Run {
         self
     }
 
+    /// Gives standard output and standard error a terminal each, without colour or progress.
+    pub fn terminal(mut self, columns: u16) -> Self {
+        let (stdout, stdout_screen) = crate::terminal::open(columns, &self.path("stdout"));
+        let (stderr, stderr_screen) = crate::terminal::open(columns, &self.path("stderr"));
+        self.command.stdout(stdout).stderr(stderr);
+        self.screens = vec![stdout_screen, stderr_screen];
+        self.env("NO_COLOR", "1").env("TERM", "dumb")
+    }
+
     /// Sends standard output into a pipe whose reader has gone.
     pub fn closed_pipe(self) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
@@ -146,7 +152,10 @@ impl Run {
 
     /// Starts it.
     pub fn start(mut self) -> Running {
-        Running { child: self.command.spawn().unwrap(), run: self }
+        let child = self.command.spawn().unwrap();
+        // Lets go of this side's copy of any terminal, so that it closes with the tool.
+        self.command.stdout(Stdio::null()).stderr(Stdio::null());
+        Running { child, run: self }
     }
 
     /// Runs it to its end.
@@ -197,15 +206,23 @@ impl Running {
     pub fn finish(&mut self) -> Outcome {
         let ended = eventually(|| self.child.try_wait().unwrap().is_some(), PATIENCE);
         let _ = self.child.kill();
+        let code = self.child.wait().unwrap().code();
+        let on_terminal = !self.run.screens.is_empty();
+        self.run.screens.drain(..).for_each(|screen| screen.join().unwrap());
+        let stream = |name| match self.read(name) {
+            text if on_terminal => text.replace("\r\n", "\n"),
+            text => text,
+        };
+
         let outcome = Outcome {
             label: format!(
                 "{:?} [{}]",
                 self.run.command.get_args().collect::<Vec<_>>(),
                 self.run.faults
             ),
-            code: self.child.wait().unwrap().code(),
-            stdout: self.read("stdout"),
-            stderr: self.read("stderr"),
+            code,
+            stdout: stream("stdout"),
+            stderr: stream("stderr"),
             fired: self.read("fired").lines().map(Into::into).collect(),
         };
         outcome
