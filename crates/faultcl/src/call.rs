@@ -6,6 +6,11 @@ use std::{mem::transmute, sync::OnceLock};
 /// The loader's table of the functions beneath the layer.
 pub static BENEATH: OnceLock<Vec<usize>> = OnceLock::new();
 
+// Negative codes wrap, as they do in a register.
+pub const CL_INVALID_VALUE: usize = -30isize as usize;
+pub const CL_INVALID_WORK_GROUP_SIZE: usize = -54isize as usize;
+pub const CL_INVALID_BUFFER_SIZE: usize = -61isize as usize;
+
 pub struct Call<'a> {
     pub name: &'static str,
     pub args: &'a [usize],
@@ -43,10 +48,12 @@ pub fn load<T>(pointer: usize) -> T {
 }
 
 impl Call<'_> {
+    /// Hands the call to the driver unchanged.
     pub fn pass(&self) -> usize {
         beneath(self.name, self.args)
     }
 
+    /// Fails the call. A function that makes an object gives its code through its last argument.
     pub fn fail(&self, code: usize) -> usize {
         if self.name.starts_with("clCreate") || self.name == "clEnqueueMapBuffer" {
             store(self.args[self.args.len() - 1], code as i32);
@@ -59,10 +66,12 @@ impl Call<'_> {
     pub fn answer(&self, bytes: &[u8]) -> usize {
         let [.., room, out, size] = *self.args else { unreachable!("not a query") };
         if out != 0 && room < bytes.len() {
-            return self.fail(-30isize as usize);
+            return self.fail(CL_INVALID_VALUE);
         }
         store(size, bytes.len());
-        bytes.iter().enumerate().filter(|_| out != 0).for_each(|(n, byte)| store(out + n, *byte));
+        if out != 0 {
+            bytes.iter().enumerate().for_each(|(offset, byte)| store(out + offset, *byte));
+        }
         0
     }
 }

@@ -10,6 +10,10 @@ use crate::{
     rules::{die, hang, rule},
 };
 
+const CL_PLATFORM_VERSION: u32 = 0x0901;
+const CL_PLATFORM_EXTENSIONS: u32 = 0x0904;
+const CL_DEVICE_NOT_FOUND: i32 = -1;
+
 /// A platform handle is the address of a pointer to the driver's table of functions.
 static TABLE: LazyLock<usize> = LazyLock::new(|| {
     let mut table = vec![0; 256];
@@ -32,8 +36,8 @@ extern "C" fn platform_info(
     size: usize,
 ) -> usize {
     let text = match name {
-        0x0901 => c"OpenCL 3.0.1-beta",
-        0x0904 => c"cl_khr_icd",
+        CL_PLATFORM_VERSION => c"OpenCL 3.0.1-beta",
+        CL_PLATFORM_EXTENSIONS => c"cl_khr_icd",
         _ => c"Faulty",
     };
     Call { name: "clGetPlatformInfo", args: &[room, out, size] }.answer(text.to_bytes_with_nul())
@@ -57,7 +61,7 @@ extern "C" fn device_ids(
         Some(_) => die(libc::SIGSEGV),
         None => store(count, 0u32),
     }
-    -1
+    CL_DEVICE_NOT_FOUND
 }
 
 #[unsafe(no_mangle)]

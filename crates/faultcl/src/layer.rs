@@ -1,9 +1,10 @@
 //! The layer's entry points, and the faults that apply to any call.
 
 use crate::{
-    call::{BENEATH, Call, load, store},
+    call::{BENEATH, CL_INVALID_VALUE, Call, load, store},
     memory, queries,
-    rules::{die, hang, log, rule, rules},
+    rules::{die, hang, rules},
+    trace,
 };
 
 /// Each row is a function's place in the loader's table, its name and its arguments.
@@ -64,9 +65,7 @@ hooks! {
 }
 
 fn intercept(call: &Call) -> usize {
-    if rule("trace").is_some() {
-        log(call.name);
-    }
+    trace::record(call);
     let due = |kind| {
         rules(kind).find(|rule| rule.names(call.name) && rule.due(2)).map(|rule| rule.fire())
     };
@@ -97,7 +96,7 @@ extern "C" fn clGetLayerInfo(name: u32, room: usize, out: usize, size: usize) ->
     if name == CL_LAYER_API_VERSION {
         call.answer(&100u32.to_ne_bytes())
     } else {
-        call.fail(-30isize as usize)
+        call.fail(CL_INVALID_VALUE)
     }
 }
 

@@ -3,11 +3,14 @@
 //! `FAULTS` holds rules, separated by `;`. Each time one fires, its words are appended to the
 //! file `FAULT_LOG`, so that a test can tell a fault that was survived from one that never came.
 //! In a rule, `CALL` and `KERNEL` are a name or `*`, and `N` counts from 1: `3` is the third match
-//! and `3+` that and every later one. A "large" buffer has 64 KiB or more.
+//! and `3+` that and every later one, in each process.
+//! A "large" buffer has 64 KiB or more.
 //!
 //! | rule | effect |
 //! |---|---|
 //! | `trace` | logs every call's name |
+//! | `trace-counts` | logs `called NAME N` for the process's Nth call of each function |
+//! | `trace-properties` | logs `asked ID` for each `clGetDeviceInfo` |
 //! | `error CALL N CODE` | the call fails |
 //! | `crash CALL N`, `kill CALL N`, `hang CALL N` | SIGSEGV, SIGKILL, or no return |
 //! | `chatter CALL N` | prints on standard output |
@@ -34,3 +37,4 @@ mod layer;
 mod memory;
 mod queries;
 mod rules;
+mod trace;

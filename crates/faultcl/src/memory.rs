@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    call::{Call, beneath, load, store},
+    call::{CL_INVALID_BUFFER_SIZE, Call, beneath, load, store},
     rules::{Rule, die, log, rule, rules},
 };
 
@@ -22,11 +22,18 @@ struct Buffer {
     end: usize,
 }
 
+#[derive(Clone, Default)]
+struct Kernel {
+    name: String,
+    /// By index, the arguments that have the size of a handle and so may be buffers.
+    arguments: BTreeMap<u32, usize>,
+}
+
 struct State {
     /// The live large buffers, oldest first.
     buffers: Vec<Buffer>,
-    /// Each kernel's name, and its arguments by index.
-    kernels: BTreeMap<usize, (String, BTreeMap<u32, usize>)>,
+    /// The kernels, by handle.
+    kernels: BTreeMap<usize, Kernel>,
     /// Each sub-buffer's parent, which faults treat it as.
     parents: BTreeMap<usize, usize>,
     refused: bool,
@@ -41,6 +48,7 @@ static STATE: Mutex<State> = Mutex::new(State {
     failure_at_finish: None,
 });
 
+/// The call's result, or `None` if it has still to go to the driver.
 pub fn intercept(call: &Call) -> Option<usize> {
     let mut state = STATE.lock().expect("no hook panics");
     let args = call.args;
@@ -62,15 +70,19 @@ pub fn intercept(call: &Call) -> Option<usize> {
             // SAFETY: OpenCL requires the name to be a C string.
             let name =
                 unsafe { CStr::from_ptr(args[1] as *const _) }.to_string_lossy().into_owned();
-            state.kernels.insert(kernel, (name, BTreeMap::new()));
+            state.kernels.insert(kernel, Kernel { name, arguments: BTreeMap::new() });
             Some(kernel)
         }
         "clSetKernelArg" if args[2] == 8 && args[3] != 0 => {
-            state.kernels.get_mut(&args[0])?.1.insert(args[1] as u32, load(args[3]));
+            state.kernels.get_mut(&args[0])?.arguments.insert(args[1] as u32, load(args[3]));
             None
         }
         "clEnqueueNDRangeKernel" => Some(state.launch(call)),
-        "clFinish" => state.failure_at_finish.take().inspect(|_| _ = call.pass()),
+        "clFinish" => {
+            let code = state.failure_at_finish.take()?;
+            call.pass();
+            Some(code)
+        }
         _ => None,
     }
 }
@@ -94,7 +106,7 @@ impl State {
         let end = bytes + self.buffers.iter().map(|buffer| buffer.bytes).sum::<usize>();
         let too_large = rule("refuse-buffer").filter(|rule| bytes > rule.number(1)).map(Rule::fire);
         if let Some(code) =
-            too_large.map(|_| -61isize as usize).or_else(|| self.refusal("create", end))
+            too_large.map(|_| CL_INVALID_BUFFER_SIZE).or_else(|| self.refusal("create", end))
         {
             return call.fail(code);
         }
@@ -108,25 +120,25 @@ impl State {
             }
             _ => call.pass(),
         };
-        self.buffers.extend((handle != 0).then_some(Buffer { handle, bytes, end }));
+        if handle != 0 {
+            self.buffers.push(Buffer { handle, bytes, end });
+        }
         handle
     }
 
     fn launch(&mut self, call: &Call) -> usize {
         let queue = call.args[0];
-        let (name, values) = self.kernels.get(&call.args[1]).cloned().unwrap_or_default();
+        let Kernel { name, arguments } =
+            self.kernels.get(&call.args[1]).cloned().unwrap_or_default();
         let known = |value: &usize| {
             self.buffers
                 .iter()
                 .find(|buffer| buffer.handle == *self.parents.get(value).unwrap_or(value))
                 .copied()
         };
-        let buffers: Vec<Buffer> = values.values().filter_map(known).collect();
+        let buffers: Vec<Buffer> = arguments.values().filter_map(known).collect();
         let end = buffers.iter().map(|buffer| buffer.end).max().unwrap_or(0);
         let do_nothing = || beneath("clEnqueueMarkerWithWaitList", &[queue, 0, 0, call.args[8]]);
-        // A kernel's variants are its name and a suffix.
-        let about =
-            |kind| rules(kind).filter(|rule| rule.word(1) == "*" || name.starts_with(rule.word(1)));
 
         if let Some(code) = self.refusal("launch", end) {
             return code;
@@ -135,37 +147,45 @@ impl State {
             self.failure_at_finish = Some(code);
             return do_nothing();
         }
-        if about("idle").find(|rule| rule.due(2)).map(Rule::fire).is_some() {
+        if kernel_rules("idle", &name).find(|rule| rule.due(2)).map(Rule::fire).is_some() {
             return do_nothing();
         }
         if rule("spill").filter(|rule| end > rule.number(1)).map(Rule::fire).is_some() {
             std::thread::sleep(Duration::from_millis(80));
         }
         let code = call.pass();
-        let Some(&Buffer { handle, bytes, .. }) = buffers.first() else { return code };
-        if let Some(limit) =
-            rule("wrap").filter(|rule| bytes > rule.number(1)).map(|rule| rule.fire().number(1))
-        {
-            beneath(
-                "clEnqueueCopyBuffer",
-                &[queue, handle, handle, limit, 0, limit.min(bytes - limit), 0, 0, 0],
-            );
-        }
-        if let Some(rule) = about("stuck").find(|rule| 4 * rule.number(2) < bytes) {
-            let (word, offset) = (0x4242_4242u32, 4 * rule.fire().number(2));
-            beneath(
-                "clEnqueueWriteBuffer",
-                &[queue, handle, 1, offset, 4, &raw const word as usize, 0, 0, 0],
-            );
-        }
-        if about("inspect").next().is_some() {
-            let mut words = [0u32; 1025];
-            let (length, out) = (size_of_val(&words), words.as_mut_ptr() as usize);
-            beneath("clEnqueueReadBuffer", &[queue, handle, 1, 0, length, out, 0, 0, 0]);
-            let steps: BTreeSet<_> =
-                words.windows(2).map(|pair| pair[1].wrapping_sub(pair[0])).collect();
-            log(&format!("inspect {}", steps.len()));
+        if let Some(first) = buffers.first() {
+            after_launch(queue, &name, first);
         }
         code
+    }
+}
+
+/// The rules of this kind that name `kernel`. A kernel's variants are its name and a suffix.
+fn kernel_rules(kind: &str, kernel: &str) -> impl Iterator<Item = &'static Rule> {
+    rules(kind).filter(move |rule| rule.word(1) == "*" || kernel.starts_with(rule.word(1)))
+}
+
+/// Spoils or inspects the first large buffer of a kernel that has just been queued.
+fn after_launch(queue: usize, kernel: &str, &Buffer { handle, bytes, .. }: &Buffer) {
+    if let Some(rule) = rule("wrap").filter(|rule| bytes > rule.number(1)) {
+        let limit = rule.fire().number(1);
+        let length = limit.min(bytes - limit);
+        beneath("clEnqueueCopyBuffer", &[queue, handle, handle, limit, 0, length, 0, 0, 0]);
+    }
+    if let Some(rule) = kernel_rules("stuck", kernel).find(|rule| 4 * rule.number(2) < bytes) {
+        let word = 0x4242_4242u32;
+        let offset = 4 * rule.fire().number(2);
+        let source = &raw const word as usize;
+        beneath("clEnqueueWriteBuffer", &[queue, handle, 1, offset, 4, source, 0, 0, 0]);
+    }
+    if kernel_rules("inspect", kernel).next().is_some() {
+        let mut words = [0u32; 1025];
+        let length = size_of_val(&words);
+        let out = words.as_mut_ptr() as usize;
+        beneath("clEnqueueReadBuffer", &[queue, handle, 1, 0, length, out, 0, 0, 0]);
+        let steps: BTreeSet<_> =
+            words.windows(2).map(|pair| pair[1].wrapping_sub(pair[0])).collect();
+        log(&format!("inspect {}", steps.len()));
     }
 }

@@ -1,7 +1,7 @@
 //! Wrong answers to questions.
 
 use crate::{
-    call::{Call, beneath, load, store},
+    call::{CL_INVALID_WORK_GROUP_SIZE, Call, beneath, load, store},
     rules::{rule, rules},
 };
 
@@ -10,6 +10,7 @@ const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
 const CL_PROFILING_COMMAND_START: usize = 0x1282;
 const CL_PROFILING_COMMAND_END: usize = 0x1283;
 
+/// The call's result, or `None` if no rule here changes it.
 pub fn intercept(call: &Call) -> Option<usize> {
     let args = call.args;
     match call.name {
@@ -42,7 +43,7 @@ pub fn intercept(call: &Call) -> Option<usize> {
             let group: usize = (0..args[2] as u32 as usize)
                 .map(|axis| load::<usize>(args[5] + 8 * axis))
                 .product();
-            (group > rule("group-limit")?.number(1)).then(|| call.fail(-54isize as usize))
+            (group > rule("group-limit")?.number(1)).then(|| call.fail(CL_INVALID_WORK_GROUP_SIZE))
         }
         "clGetEventProfilingInfo" => {
             let real = |which| {

@@ -23,6 +23,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     env::var("FAULTS").unwrap_or_default().split(';').map(rule).collect()
 });
 
+/// The rules whose first word is `kind`.
 pub fn rules(kind: &str) -> impl Iterator<Item = &'static Rule> {
     RULES.iter().filter(move |rule| rule.word(0) == kind)
 }
@@ -50,6 +51,7 @@ impl Rule {
         i64::from_str_radix(digits, radix).expect("a number in the rule") as usize
     }
 
+    /// Whether its `CALL` covers the function `name`.
     pub fn names(&self, name: &str) -> bool {
         self.word(1) == "*" || self.word(1) == name
     }
@@ -61,6 +63,7 @@ impl Rule {
         count == first || (count > first && self.word(index).ends_with('+'))
     }
 
+    /// Logs that the rule has taken effect.
     pub fn fire(&self) -> &Self {
         log(&self.words.join(" "));
         self

@@ -34,6 +34,8 @@ pub struct Run {
     command: Command,
     folder: TempDir,
     faults: String,
+    /// A rule among `faults` that the caller accounts for if it does not fire.
+    excused_fault: Option<String>,
     /// The threads that copy a terminal's output to a file.
     screens: Vec<JoinHandle<()>>,
 }
@@ -58,7 +60,7 @@ impl Run {
         }
         command.env("OCL_ICD_VENDORS", folder.path().join("vendors"));
         command.env("FAULT_LOG", folder.path().join("fired"));
-        Self { command, folder, faults: String::new(), screens: Vec::new() }
+        Self { command, folder, faults: String::new(), excused_fault: None, screens: Vec::new() }
             .drivers(&[Driver::Pocl])
     }
 
@@ -96,6 +98,13 @@ impl Run {
     pub fn faults(mut self, rules: &str) -> Self {
         self.faults = rules.into();
         self.env("FAULTS", rules).env("OPENCL_LAYERS", crate::faultcl())
+    }
+
+    /// Injects a fault at a call that the run may never reach, and counts the calls, so that the
+    /// caller can tell whether it did.
+    pub(crate) fn fault_if_reached(mut self, rule: &str) -> Self {
+        self.excused_fault = Some(rule.into());
+        self.faults(&format!("trace-counts; {rule}"))
     }
 
     /// One more argument, which may hold spaces.
@@ -201,6 +210,17 @@ impl Running {
             .any(|cwd| cwd == self.run.folder.path())
     }
 
+    #[track_caller]
+    fn ensure_faults_fired(&self, outcome: &Outcome) {
+        let rules = self.run.faults.split(';').map(str::trim).filter(|rule| !rule.is_empty());
+        for rule in rules.filter(|rule| Some(*rule) != self.run.excused_fault.as_deref()) {
+            // These rules log what they see, and not their own words.
+            let only_watches = rule.starts_with("trace") || rule.starts_with("inspect");
+            let fired = outcome.fired.iter().any(|line| only_watches || line == rule);
+            outcome.ensure(fired, &format!("the fault {rule:?} never fired"));
+        }
+    }
+
     /// Waits for the end, and asserts what must hold of every run.
     #[track_caller]
     pub fn finish(&mut self) -> Outcome {
@@ -232,11 +252,7 @@ impl Running {
             eventually(|| !self.has_processes(), Duration::from_secs(10)),
             "a worker was left behind",
         );
-        for rule in self.run.faults.split(';').map(str::trim).filter(|rule| !rule.is_empty()) {
-            let only_logs = rule == "trace" || rule.starts_with("inspect");
-            let fired = outcome.fired.iter().any(|line| only_logs || line == rule);
-            outcome.ensure(fired, &format!("the fault {rule:?} never fired"));
-        }
+        self.ensure_faults_fired(&outcome);
         let findings = self.read("oclgrind.log");
         outcome.ensure(findings.is_empty(), &format!("Oclgrind found:\n{findings:.3000}"));
         outcome.ensure(

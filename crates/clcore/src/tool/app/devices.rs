@@ -1,8 +1,8 @@
 //! Choosing the devices of a run, and the one loop over them.
 
-use std::io::{self, Write};
+use std::io;
 
-use super::{App, notice};
+use super::{App, notice, to_stderr};
 use crate::{
     DeviceEntry, Error, Inventory, Result, Selector,
     opencl::select,
@@ -13,13 +13,14 @@ use crate::{
 impl<J> App<J> {
     /// The devices that `--device` or `$CL_DEVICE` name, or else `default` does.
     pub fn select(&self, inventory: &Inventory, default: Selector) -> Result<Vec<DeviceEntry>> {
-        let unlisted = inventory
-            .platforms
-            .iter()
-            .filter_map(|p| Some(format!("{}: {}", p.name, p.error.as_ref()?)));
-        unlisted
-            .chain(inventory.problems.clone())
-            .for_each(|problem| notice("warning", &text::clean(&problem)));
+        for platform in &inventory.platforms {
+            if let Some(error) = &platform.error {
+                notice("warning", &text::clean(&format!("{}: {error}", platform.name)));
+            }
+        }
+        for problem in &inventory.problems {
+            notice("warning", &text::clean(problem));
+        }
         let selector = match self.selector.clone().unwrap_or(default) {
             Selector::Ask if inventory.devices().next().is_some() => prompt(inventory)?,
             selector => selector,
@@ -39,7 +40,7 @@ impl<J> App<J> {
         devices: &[DeviceEntry],
         mut work: impl FnMut(&mut Self, &DeviceEntry) -> Result<()>,
     ) -> Result<()> {
-        let mut first = Ok(());
+        let mut first_failure = Ok(());
         for device in devices {
             match work(self, device) {
                 Err(stop @ (Error::Interrupted | Error::PipeClosed | Error::Io(_))) => {
@@ -49,12 +50,12 @@ impl<J> App<J> {
                     if devices.len() > 1 {
                         notice("warning", &format!("{} failed: {error}", device.identity));
                     }
-                    first = first.and(Err(error));
+                    first_failure = first_failure.and(Err(error));
                 }
                 Ok(()) => {}
             }
         }
-        first
+        first_failure
     }
 
     fn for_each_selected<K: Job>(
@@ -110,7 +111,7 @@ impl App {
 }
 
 fn prompt(inventory: &Inventory) -> Result<Selector> {
-    let _ = write!(io::stderr(), "{}\nWhich device? ", select::menu(inventory));
+    to_stderr(&format!("{}\nWhich device? ", select::menu(inventory)));
     // On a thread, since a blocked read does not notice Ctrl-C.
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(io::Result::ok)));

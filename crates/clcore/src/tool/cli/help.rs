@@ -6,37 +6,50 @@ fn row(left: &str, right: &str) -> String {
     format!("  {left:<24} {right}\n")
 }
 
-fn flag_row(flag: &Flag) -> String {
-    let short = flag.short.map(|short| format!("{short}, ")).unwrap_or_default();
-    row(&format!("{short}{} {}", flag.long, flag.value.unwrap_or("")), flag.help)
+impl Flag {
+    /// As in `-d, --device SEL`.
+    pub(super) fn synopsis(&self) -> String {
+        let short = self.short.map(|short| format!("{short}, ")).unwrap_or_default();
+        let value = self.value.map(|value| format!(" {value}")).unwrap_or_default();
+        format!("{short}{}{value}", self.long)
+    }
+}
+
+impl Command {
+    /// As in `check LAB FILE...`.
+    pub(super) fn synopsis(&self) -> String {
+        format!("{} {}", self.name, self.operands).trim_end().into()
+    }
 }
 
 impl Tool {
     /// The help for one command, or with `None` for the tool and its default command.
-    pub(crate) fn help(&self, named: Option<&Command>) -> String {
+    pub(super) fn help(&self, named: Option<&Command>) -> String {
         let command = named.unwrap_or(&self.commands[0]);
-        let mut text = match named {
-            Some(Command { name, about, operands, .. }) => {
-                format!("Usage: {} {name} [FLAGS] {operands}", self.name).trim_end().to_string()
-                    + "\n  "
-                    + about
-                    + "\n"
-            }
-            None => {
-                let commands = self
-                    .commands
-                    .iter()
-                    .map(|c| row(&format!("{} {}", c.name, c.operands), c.about));
-                let (name, about, commands) = (self.name, self.about, commands.collect::<String>());
-                format!(
-                    "{about}\nUsage: {name} [COMMAND] [FLAGS]\n\nCommands (the first is the default):\n{commands}"
-                )
-            }
-        };
+        let mut text = named.map_or_else(|| self.overview(), |command| self.usage(command));
         text += "\nFlags:\n";
-        text.extend(command.flags.iter().chain(&COMMON).map(flag_row));
+        for flag in command.flags.iter().chain(&COMMON) {
+            text += &row(&flag.synopsis(), flag.help);
+        }
         text += "\nExamples:\n";
-        text.extend(command.examples.iter().map(|example| format!("  {example}\n")));
+        text.extend(self.examples(command).iter().map(|example| format!("  {example}\n")));
+        text
+    }
+
+    fn usage(&self, command: &Command) -> String {
+        let usage = format!("Usage: {} {} [FLAGS] {}", self.name, command.name, command.operands);
+        format!("{}\n  {}\n", usage.trim_end(), command.about)
+    }
+
+    fn overview(&self) -> String {
+        let mut text = format!("{}\nUsage: {} [COMMAND] [FLAGS]\n", self.about, self.name);
+        text += "\nCommands (the first is the default):\n";
+        text.extend(self.commands.iter().map(|command| row(&command.synopsis(), command.about)));
+        // The built-in commands share a line, so that the help stays within one screen.
+        let builtins: Vec<_> = self.builtins().map(Command::synopsis).collect();
+        if !builtins.is_empty() {
+            text += &format!("  {}\n", builtins.join(", "));
+        }
         text
     }
 }

@@ -1,9 +1,17 @@
-//! Command lines. One table of flags feeds both the parser and the help.
+//! Command lines. One table of flags feeds the parser, the help, the completions and the manual
+//! page.
 
 mod args;
+mod builtin;
+mod completions;
 mod help;
+mod man;
+mod parse;
+mod suggest;
 
 pub use args::Args;
+use builtin::Builtin;
+pub(crate) use builtin::Description;
 
 /// A tool's commands, each with the value of `M` that stands for it. `M` is the tool's own enum, so
 /// that the compiler asks for an arm for every command.
@@ -71,19 +79,26 @@ pub struct Command {
     operands: &'static str,
     flags: &'static [Flag],
     examples: &'static [&'static str],
+    /// Set for the commands that clcore answers itself.
+    builtin: Option<Builtin>,
 }
 
 impl Command {
     /// A command with no operands and only the common flags.
     pub const fn new(name: &'static str, about: &'static str) -> Self {
-        Self { name, about, operands: "", flags: &[], examples: &[] }
+        Self { name, about, operands: "", flags: &[], examples: &[], builtin: None }
+    }
+
+    const fn built_in(self, builtin: Builtin) -> Self {
+        Self { builtin: Some(builtin), ..self }
     }
 
     pub(crate) fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its operands, as in `LAB FILE...` or `[ITEM]`. The parser counts by this text.
+    /// Its operands, as in `LAB FILE...` or `[ITEM]`. The parser counts by this text. Shells
+    /// complete a path for `FILE` and `FOLDER`, and for `OLD NEW` and `A B`.
     pub const fn operands(self, operands: &'static str) -> Self {
         Self { operands, ..self }
     }
@@ -115,7 +130,8 @@ impl Flag {
         Self { long, short: None, value: None, repeatable: false, help }
     }
 
-    /// A flag with a value, which the help calls `value`.
+    /// A flag with a value, which the help calls `value`. Shells complete a path for `FILE` and
+    /// `FOLDER`.
     pub const fn value(long: &'static str, value: &'static str, help: &'static str) -> Self {
         Self { value: Some(value), ..Self::switch(long, help) }
     }

@@ -1,9 +1,9 @@
 //! The parent's side: send a job, pass on its events, and turn a death or a silence into an error.
 
-use std::{io::Write, marker::PhantomData, time::Duration};
+use std::{marker::PhantomData, time::Duration};
 
 use super::{Job, Message, Progress, SHORT_TIMEOUT, Settings, link::Link, wait};
-use crate::{DeviceEntry, Error, Inventory, Result, system, text};
+use crate::{DeviceEntry, Error, Inventory, Result, app, system, text};
 
 /// Starts workers for the tool's own type of job. Only [`App::launcher`](crate::app::App::launcher)
 /// makes one, so a runner and its worker cannot disagree about that type.
@@ -157,6 +157,6 @@ impl<J: Job> Runner<J> {
 
 impl<J: Job> Drop for Runner<J> {
     fn drop(&mut self) {
-        let _ = std::io::stderr().write_all(text::block("", &self.retire()).as_bytes());
+        app::to_stderr(&text::block("", &self.retire()));
     }
 }

@@ -1,0 +1,73 @@
+//! Failing one OpenCL call after another. The tool must name the failure, or still be right.
+
+use std::collections::BTreeMap;
+
+use super::Subject;
+use crate::Outcome;
+
+/// How many runs may pass without a call of some function before its fault counts as unfired.
+const MAX_RUNS_WITHOUT_THE_CALL: usize = 10;
+
+/// For each function, the most calls that any one process of the run made. Faults count by process
+/// too, so this is the last call that a fault can reach.
+fn call_counts(outcome: &Outcome) -> BTreeMap<String, usize> {
+    let mut counts = BTreeMap::new();
+    for line in outcome.fired.iter().filter_map(|line| line.strip_prefix("called ")) {
+        let (function, number) = line.split_once(' ').unwrap();
+        let most: &mut usize = counts.entry(function.to_string()).or_default();
+        *most = (*most).max(number.parse().unwrap());
+    }
+    counts
+}
+
+impl Subject {
+    /// Fails the first and last call of each function, or with `EVERY_CALL` set, every call.
+    pub fn survives_any_failed_call(&self) {
+        let counts = call_counts(self.run("").faults("trace-counts").go().exits(0));
+        assert!(counts.contains_key(self.late_call), "the trace lacks {}", self.late_call);
+        let every = std::env::var_os("EVERY_CALL").is_some();
+        let mut fired = 0;
+        for (function, count) in counts {
+            for number in (1..=count).filter(|number| every || [1, count].contains(number)) {
+                self.fail_call(&function, number);
+                fired += 1;
+            }
+        }
+        println!("{}: {fired} faults were planned, and each fired", self.name);
+    }
+
+    /// Returns only once the fault has fired. How often a tool launches depends on timing, so a
+    /// run may end before call `number`. The fault then moves to that run's last such call.
+    fn fail_call(&self, function: &str, mut number: usize) {
+        // A code that OpenCL defines takes turns with one that it does not.
+        let code = if number % 2 == 1 { -5 } else { -4242 };
+        let mut runs_without_the_call = 0;
+        loop {
+            let rule = format!("error {function} {number} {code}");
+            let mut outcome = self.run("--json").fault_if_reached(&rule).go();
+            let calls = call_counts(&outcome).get(function).copied().unwrap_or(0);
+            outcome.fired.retain(|line| *line == rule);
+            if !outcome.fired.is_empty() {
+                return self.is_right_or_names_the_call(&outcome, function, code);
+            }
+            outcome.ensure(calls < number, "the call was made, and its fault never fired");
+            self.succeeds(&outcome);
+            if calls > 0 {
+                number = calls;
+            } else {
+                runs_without_the_call += 1;
+                let may_retry = runs_without_the_call < MAX_RUNS_WITHOUT_THE_CALL;
+                outcome.ensure(may_retry, "the call never came again, so its fault never fired");
+            }
+        }
+    }
+
+    fn is_right_or_names_the_call(&self, outcome: &Outcome, function: &str, code: i32) {
+        if outcome.code == Some(0) {
+            return self.succeeds(outcome);
+        }
+        outcome.exits(3).complains(function).complains(&format!("({code})"));
+        outcome
+            .ensure(outcome.json()["error"]["hint"].is_string(), "the error must be in the JSON");
+    }
+}
