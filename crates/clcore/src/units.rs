@@ -86,9 +86,11 @@ pub fn significant(value: f64) -> String {
 }
 
 fn scaled(bytes: u64, step: f64, units: [&str; 5]) -> String {
-    let (mut value, mut unit) = (bytes as f64, 0);
+    let mut value = bytes as f64;
+    let mut unit = 0;
     while value >= step && unit + 1 < units.len() {
-        (value, unit) = (value / step, unit + 1);
+        value /= step;
+        unit += 1;
     }
     let digits = significant(value);
     let digits = if digits.contains('.') {

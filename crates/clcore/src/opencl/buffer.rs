@@ -71,8 +71,9 @@ impl Session {
 
     fn create(&self, bytes: u64, flags: MemFlags) -> Result<Buffer> {
         let doing = || format!("creating a buffer of {}", units::decimal(bytes));
-        let length =
-            usize::try_from(bytes).map_err(|_| Error::call(doing(), "clCreateBuffer", -61))?;
+        let length = usize::try_from(bytes).map_err(|_| {
+            Error::call(doing(), "clCreateBuffer", ocl::ffi::CL_INVALID_BUFFER_SIZE)
+        })?;
         // SAFETY: no host memory is lent to the driver.
         let handle = unsafe { core::create_buffer::<_, u8>(&self.context, flags, length, None) }
             .map_err(|error| Error::from_ocl(doing(), "clCreateBuffer", error))?;

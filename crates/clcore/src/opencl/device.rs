@@ -11,9 +11,14 @@ use super::{
 };
 use crate::{DeviceKind, Error, Result, system, text};
 
+/// `CL_PLATFORM_NOT_FOUND_KHR`, with which the loader says that it has no driver.
+const PLATFORM_NOT_FOUND: i32 = -1001;
+
 /// A platform, which is one driver.
 #[derive(Clone, Copy, Debug)]
-pub struct Platform(pub(crate) core::PlatformId);
+pub struct Platform {
+    pub(crate) id: core::PlatformId,
+}
 
 /// A device, from [`Inventory::scan`](crate::Inventory::scan).
 #[derive(Clone, Copy, Debug)]
@@ -75,21 +80,32 @@ impl Platform {
     pub fn list() -> Result<Vec<Self>> {
         loader::open()?;
         // `ocl`'s own listing sleeps for ten seconds and then panics where there is no platform.
-        let found = handles("listing platforms", "clGetPlatformIDs", -1001, |room, out, count| {
-            // SAFETY: `out` has room for `room` handles.
-            unsafe { ffi::clGetPlatformIDs(room, out, count) }
-        })?;
+        let found = handles(
+            "listing platforms",
+            "clGetPlatformIDs",
+            PLATFORM_NOT_FOUND,
+            |room, out, count| {
+                // SAFETY: `out` has room for `room` handles.
+                unsafe { ffi::clGetPlatformIDs(room, out, count) }
+            },
+        )?;
         // SAFETY: the loader has just returned these handles.
-        Ok(found.into_iter().map(|raw| Self(unsafe { core::PlatformId::from_raw(raw) })).collect())
+        let platform = |raw| Self { id: unsafe { core::PlatformId::from_raw(raw) } };
+        Ok(found.into_iter().map(platform).collect())
     }
 
     pub(crate) fn devices(self) -> Result<Vec<Device>> {
-        let found = handles("listing devices", "clGetDeviceIDs", -1, |room, out, count| {
-            // SAFETY: the platform is live, and `out` has room for `room` handles.
-            unsafe {
-                ffi::clGetDeviceIDs(self.0.as_ptr(), ffi::CL_DEVICE_TYPE_ALL, room, out, count)
-            }
-        })?;
+        let found = handles(
+            "listing devices",
+            "clGetDeviceIDs",
+            ffi::CL_DEVICE_NOT_FOUND,
+            |room, out, count| {
+                // SAFETY: the platform is live, and `out` has room for `room` handles.
+                unsafe {
+                    ffi::clGetDeviceIDs(self.id.as_ptr(), ffi::CL_DEVICE_TYPE_ALL, room, out, count)
+                }
+            },
+        )?;
         // SAFETY: the driver has just returned these handles.
         let device = |raw| Device { id: unsafe { core::DeviceId::from_raw(raw) }, platform: self };
         Ok(found.into_iter().map(device).collect())
@@ -99,7 +115,7 @@ impl Platform {
     pub fn query(&self, id: u32, name: &str) -> Result<Vec<u8>> {
         query::bytes(&format!("asking for {name}"), "clGetPlatformInfo", |room, out, size| {
             // SAFETY: the platform is live, and `out` has `room` bytes.
-            unsafe { ffi::clGetPlatformInfo(self.0.as_ptr(), id, room, out, size) }
+            unsafe { ffi::clGetPlatformInfo(self.id.as_ptr(), id, room, out, size) }
         })
     }
 
@@ -111,7 +127,7 @@ impl Platform {
         }
         // SAFETY: under cl_khr_icd a handle points at a pointer to the driver's table of
         // functions, whose second entry is clGetPlatformInfo.
-        let function = unsafe { *(*self.0.as_ptr().cast::<*const *const c_void>()).add(1) };
+        let function = unsafe { *(*self.id.as_ptr().cast::<*const *const c_void>()).add(1) };
         system::library_of(function)
     }
 }
@@ -148,11 +164,16 @@ impl Device {
 
     pub(crate) fn kind(&self) -> Result<DeviceKind> {
         let bits = ask!(self, CL_DEVICE_TYPE, 8)?;
-        Ok(match (bits & ffi::CL_DEVICE_TYPE_GPU != 0, bits & ffi::CL_DEVICE_TYPE_CPU != 0) {
-            (true, true) => DeviceKind::Simulator,
-            (true, false) => DeviceKind::Gpu,
-            (false, true) => DeviceKind::Cpu,
-            (false, false) => DeviceKind::Accelerator,
+        let is_gpu = bits & ffi::CL_DEVICE_TYPE_GPU != 0;
+        let is_cpu = bits & ffi::CL_DEVICE_TYPE_CPU != 0;
+        Ok(if is_gpu && is_cpu {
+            DeviceKind::Simulator
+        } else if is_gpu {
+            DeviceKind::Gpu
+        } else if is_cpu {
+            DeviceKind::Cpu
+        } else {
+            DeviceKind::Accelerator
         })
     }
 
@@ -167,6 +188,7 @@ impl Device {
     pub(crate) fn limits(&self) -> Result<Limits> {
         let kind = self.kind()?;
         let on_host = matches!(kind, DeviceKind::Cpu | DeviceKind::Simulator);
+        // The answer has a size for each dimension, and only the first matters here.
         let mut widest =
             self.query(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES, "CL_DEVICE_MAX_WORK_ITEM_SIZES")?;
         widest.truncate(SIZE_T);

@@ -10,50 +10,64 @@ pub fn available_bytes() -> Option<u64> {
 mod platform {
     use std::{fs, path::Path};
 
-    /// Where a version of cgroups is mounted, and its names for the limits, the use, and the part
-    /// of the use that is only cache.
-    struct Cgroups(&'static str, &'static [&'static str], &'static str, &'static str);
+    /// Where a version of cgroups keeps its figures.
+    struct Cgroups {
+        mount: &'static str,
+        limit_files: &'static [&'static str],
+        usage_file: &'static str,
+        /// The key in `memory.stat` for the part of the usage that is only cache.
+        cache_key: &'static str,
+    }
 
-    const V2: Cgroups =
-        Cgroups("sys/fs/cgroup", &["memory.max", "memory.high"], "memory.current", "inactive_file");
-    const V1: Cgroups = Cgroups(
-        "sys/fs/cgroup/memory",
-        &["memory.limit_in_bytes"],
-        "memory.usage_in_bytes",
-        "total_inactive_file",
-    );
+    const V2: Cgroups = Cgroups {
+        mount: "sys/fs/cgroup",
+        limit_files: &["memory.max", "memory.high"],
+        usage_file: "memory.current",
+        cache_key: "inactive_file",
+    };
+    const V1: Cgroups = Cgroups {
+        mount: "sys/fs/cgroup/memory",
+        limit_files: &["memory.limit_in_bytes"],
+        usage_file: "memory.usage_in_bytes",
+        cache_key: "total_inactive_file",
+    };
 
     pub fn available_bytes() -> Option<u64> {
         available_under(Path::new("/"))
     }
 
+    /// The number that follows `key` at the start of a line. The key may be empty.
     fn field(path: &Path, key: &str) -> Option<u64> {
         let text = fs::read_to_string(path).ok()?;
         text.lines()
             .find_map(|line| line.strip_prefix(key)?.split_whitespace().next()?.parse().ok())
     }
 
+    /// The version and the group in a line of `/proc/self/cgroup`, if it governs memory.
+    fn memory_group(line: &str) -> Option<(Cgroups, &str)> {
+        match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [_, "", group] => Some((V2, group)),
+            [_, controllers, group] if controllers.split(',').any(|name| name == "memory") => {
+                Some((V1, group))
+            }
+            _ => None,
+        }
+    }
+
     fn available_under(root: &Path) -> Option<u64> {
         let mut rooms = Vec::from_iter(
             field(&root.join("proc/meminfo"), "MemAvailable:").map(|kib| kib * 1024),
         );
-        for line in fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default().lines() {
-            let (Cgroups(mount, limits, used, cache), group) = match line
-                .splitn(3, ':')
-                .collect::<Vec<_>>()[..]
-            {
-                [_, "", group] => (V2, group),
-                [_, controllers, group] if controllers.split(',').any(|name| name == "memory") => {
-                    (V1, group)
-                }
-                _ => continue,
-            };
+        let membership = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
+        for (version, group) in membership.lines().filter_map(memory_group) {
             // Every ancestor's limit binds, and in a container only the mount's root is visible.
             for group in Path::new(group.trim_start_matches('/')).ancestors() {
-                let folder = root.join(mount).join(group);
-                let cache = field(&folder.join("memory.stat"), cache).unwrap_or(0);
-                let used = field(&folder.join(used), "").unwrap_or(0).saturating_sub(cache);
-                let limits = limits.iter().filter_map(|name| field(&folder.join(name), ""));
+                let folder = root.join(version.mount).join(group);
+                let cache = field(&folder.join("memory.stat"), version.cache_key).unwrap_or(0);
+                let usage = field(&folder.join(version.usage_file), "").unwrap_or(0);
+                let used = usage.saturating_sub(cache);
+                let limits =
+                    version.limit_files.iter().filter_map(|name| field(&folder.join(name), ""));
                 rooms.extend(limits.map(|limit| limit.saturating_sub(used)));
             }
         }

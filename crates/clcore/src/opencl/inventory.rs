@@ -10,6 +10,8 @@ use crate::{
     text::{self, clean},
 };
 
+const CL_DEVICE_UUID_KHR: u32 = 0x106A;
+
 /// The kind of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -136,7 +138,8 @@ impl Inventory {
         self.platforms.iter().flat_map(|platform| &platform.devices)
     }
 
-    /// One bad answer must not hide a device, nor pass in silence.
+    /// Notes a failed query in `problems` and goes on with `fallback`, so that the device is still
+    /// listed.
     fn tolerate<T>(&mut self, answer: Result<T>, fallback: T) -> T {
         answer.unwrap_or_else(|error| {
             self.problems.push(error.to_string());
@@ -175,6 +178,7 @@ impl Inventory {
 
 /// Some drivers answer with zeros, which identify nothing.
 fn uuid(device: &Device) -> Option<String> {
-    let raw: [u8; 16] = device.query(0x106A, "CL_DEVICE_UUID_KHR").ok()?.try_into().ok()?;
+    let raw: [u8; 16] =
+        device.query(CL_DEVICE_UUID_KHR, "CL_DEVICE_UUID_KHR").ok()?.try_into().ok()?;
     (raw != [0; 16]).then(|| text::uuid(&raw))
 }

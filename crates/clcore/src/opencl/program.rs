@@ -102,9 +102,9 @@ impl Session {
     pub fn build(&self, source: &Source) -> Result<Program> {
         let file = source.name();
         let doing = format!("building {}", text::clean(&file));
-        let code = CString::new(source.text())
+        let program_text = CString::new(source.text())
             .map_err(|_| Error::Usage(format!("{doing}: it holds NUL")))?;
-        let handle = core::create_program_with_source(&self.context, &[code])
+        let handle = core::create_program_with_source(&self.context, &[program_text])
             .map_err(|error| Error::from_ocl(&doing, "clCreateProgramWithSource", error))?;
         let program = handle.as_ptr();
         let device = self.device.id.as_raw();
@@ -136,16 +136,12 @@ impl Session {
             }
         })?;
         let log = source.restore_names(&text::from_driver(&log));
-        match (code, log.is_empty()) {
-            (0, _) => Ok(Program {
-                handle,
-                device: self.device,
-                max_group_size: self.limits().max_group_size,
-                log,
-            }),
-            (_, true) => Err(Error::Build { file, log: "the compiler gave no log".into() }),
-            (_, false) => Err(Error::Build { file, log }),
+        if code == ffi::CL_BUILD_PROGRAM_FAILURE {
+            let log = if log.is_empty() { "the compiler gave no log".into() } else { log };
+            return Err(Error::Build { file, log });
         }
+        let max_group_size = self.limits().max_group_size;
+        Ok(Program { handle, device: self.device, max_group_size, log })
     }
 }
 
@@ -233,11 +229,8 @@ impl Kernel {
                     unsafe { ffi::clGetKernelArgInfo(kernel, index, id, room, out, size) }
                 })
             };
-            let space = match query::number::<4>(
-                &doing,
-                ask(ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?,
-            )? as u32
-            {
+            let space = query::number::<4>(&doing, ask(ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?)?;
+            let space = match space as u32 {
                 ffi::CL_KERNEL_ARG_ADDRESS_GLOBAL => AddressSpace::Global,
                 ffi::CL_KERNEL_ARG_ADDRESS_LOCAL => AddressSpace::Local,
                 ffi::CL_KERNEL_ARG_ADDRESS_CONSTANT => AddressSpace::Constant,

@@ -19,7 +19,8 @@ pub(crate) fn bytes(
     if size > MAX_ANSWER_BYTES {
         return Err(Error::Malformed(format!("{doing}: {call} claims an answer of {size} bytes")));
     }
-    // Words, since drivers store through a typed pointer; one spare, for those that add a NUL.
+    // Drivers store through typed pointers, so the room is made of aligned words. It has a word to
+    // spare, because some drivers add a NUL that they did not count.
     let mut words = vec![0u64; size / 8 + 2];
     if size > 0 {
         check(doing, call, ask(size, words.as_mut_ptr().cast(), ptr::null_mut()))?;
@@ -33,14 +34,17 @@ pub(crate) fn check(doing: &str, call: &str, code: i32) -> Result<()> {
 
 /// An answer that must be an unsigned number of `WIDTH` bytes, which is 4 or 8.
 pub(crate) fn number<const WIDTH: usize>(doing: &str, answer: Vec<u8>) -> Result<u64> {
-    match (answer[..].try_into(), answer[..].try_into()) {
-        (Ok(narrow), _) if WIDTH == 4 => Ok(u32::from_ne_bytes(narrow).into()),
-        (_, Ok(wide)) if WIDTH == 8 => Ok(u64::from_ne_bytes(wide)),
-        _ => Err(Error::Malformed(format!(
-            "{doing}: the driver gave {} bytes, not {WIDTH}",
-            answer.len()
-        ))),
+    if WIDTH == 4
+        && let Ok(narrow) = answer[..].try_into()
+    {
+        return Ok(u32::from_ne_bytes(narrow).into());
     }
+    if WIDTH == 8
+        && let Ok(wide) = answer[..].try_into()
+    {
+        return Ok(u64::from_ne_bytes(wide));
+    }
+    Err(Error::Malformed(format!("{doing}: the driver gave {} bytes, not {WIDTH}", answer.len())))
 }
 
 pub(crate) const SIZE_T: usize = size_of::<usize>();

@@ -94,7 +94,7 @@ impl Selector {
             }
             (Self::All, _) => return Ok(found),
             (Self::First, _) => {}
-            _ => found.sort_by_key(|entry| (class(entry), Reverse(entry.compute))),
+            _ => found.sort_by_key(|entry| (rank(entry), Reverse(entry.compute))),
         }
         found.truncate(1);
         Ok(found)
@@ -128,9 +128,11 @@ impl Selector {
     }
 }
 
-fn class(entry: &DeviceEntry) -> u8 {
+/// The order in which `best` prefers devices, lowest first.
+fn rank(entry: &DeviceEntry) -> u8 {
     match entry.identity.kind {
-        DeviceKind::Gpu => u8::from(entry.integrated),
+        DeviceKind::Gpu if !entry.integrated => 0,
+        DeviceKind::Gpu => 1,
         DeviceKind::Accelerator => 2,
         DeviceKind::Cpu => 3,
         DeviceKind::Simulator => 4,

@@ -38,7 +38,9 @@ impl Grid {
 
 /// A kernel that has been queued, and may still be running.
 #[derive(Debug)]
-pub struct Launched(core::Event);
+pub struct Launched {
+    event: core::Event,
+}
 
 impl Launched {
     /// When it began and ended, in the device's nanoseconds.
@@ -48,7 +50,7 @@ impl Launched {
             // SAFETY: the event is live, and `time` has the eight bytes promised.
             let code = unsafe {
                 ffi::clGetEventProfilingInfo(
-                    *self.0.as_ptr_ref(),
+                    *self.event.as_ptr_ref(),
                     id,
                     8,
                     (&raw mut time).cast(),
@@ -71,7 +73,7 @@ impl Session {
     /// Opens `device`.
     pub fn open(device: &Device) -> Result<Self> {
         let limits = device.limits()?;
-        let properties = core::ContextProperties::new().platform(device.platform.0);
+        let properties = core::ContextProperties::new().platform(device.platform.id);
         let context = core::create_context(Some(&properties), &[device.id], None, None)
             .map_err(|error| Error::from_ocl("opening the device", "clCreateContext", error))?;
         Ok(Self { queue: new_queue(&context, device)?, context, device: *device, limits })
@@ -126,7 +128,7 @@ impl Session {
             )
         }
         .map_err(|error| failed("clEnqueueNDRangeKernel", error))?;
-        Ok(Launched(event))
+        Ok(Launched { event })
     }
 
     /// Waits for everything queued.

@@ -75,10 +75,11 @@ fn run_batch(
     session.finish()?;
     let host_s = start.elapsed().as_secs_f64();
     let spans: Result<Vec<_>> = launches.iter().map(Launched::span_ns).collect();
-    Ok(spans.map_err(|error| error.to_string()).and_then(|spans| batch(&spans, host_s)))
+    Ok(spans.map_err(|error| error.to_string()).and_then(|spans| plausible_batch(&spans, host_s)))
 }
 
-fn batch(spans: &[(u64, u64)], host_s: f64) -> std::result::Result<Batch, String> {
+/// Refuses readings that no sound clock could give.
+fn plausible_batch(spans: &[(u64, u64)], host_s: f64) -> std::result::Result<Batch, String> {
     if let Some((start, end)) = spans.iter().find(|(start, end)| end <= start) {
         return Err(format!(
             "the device's timer {}",
@@ -99,13 +100,15 @@ fn disagreement(device_s: f64, host_s: f64) -> String {
     format!("the device's timer counted {device_s:.3e} s while the host's counted {host_s:.3e} s")
 }
 
+/// Holds the device's clock against the host's, and returns its fault if it has one.
 fn cross_check(
     session: &Session,
     launch: &mut impl FnMut() -> Result<Launched>,
 ) -> Result<Option<String>> {
     // The first launch may include compiling, which only the host would count.
     launch()?;
-    let (mut count, mut tries) = (1, 0);
+    let mut count = 1;
+    let mut tries = 0;
     loop {
         let batch = match run_batch(session, count, launch)? {
             Ok(batch) => batch,
@@ -133,7 +136,8 @@ pub fn quantile(samples: &[f64], q: f64) -> f64 {
     sorted.sort_by(f64::total_cmp);
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
     let place = q.clamp(0.0, 1.0) * last as f64;
-    let (low, high) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    let low = sorted[place.floor() as usize];
+    let high = sorted[place.ceil() as usize];
     low + (high - low) * place.fract()
 }
 
@@ -165,7 +169,7 @@ mod tests {
 
     #[test]
     fn impossible_readings_are_faults() {
-        let fault = |spans: &[(u64, u64)]| batch(spans, 1e-3).err().unwrap_or_default();
+        let fault = |spans: &[(u64, u64)]| plausible_batch(spans, 1e-3).err().unwrap_or_default();
         assert!(fault(&[(5, 5)]).contains("zero"));
         assert!(fault(&[(9, 5)]).contains("backwards"));
         assert!(fault(&[(0, 42_000_000)]).contains("4.200e-2 s"));

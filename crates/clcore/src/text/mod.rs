@@ -38,15 +38,18 @@ pub fn uuid(raw: &[u8; 16]) -> String {
 pub fn clean(text: &str) -> String {
     let mut cleaned = String::with_capacity(text.len());
     for c in text.chars() {
-        // The ranges reorder or break lines, or are not allowed in XML.
-        match c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-        {
-            true => cleaned.extend(c.escape_default()),
-            false => cleaned.push(c),
+        if c.is_control() || disturbs_text(c) {
+            cleaned.extend(c.escape_default());
+        } else {
+            cleaned.push(c);
         }
     }
     cleaned
+}
+
+/// Whether `c` breaks a line, reorders one, or is not allowed in XML.
+fn disturbs_text(c: char) -> bool {
+    matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Each line of `text` cleaned, behind `prefix`, and ended.

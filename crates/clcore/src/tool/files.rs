@@ -39,10 +39,15 @@ impl<R: DeserializeOwned> Saved<R> {
 
     fn parse(text: &str, tool: &str) -> std::result::Result<Self, String> {
         let foreign = format!("is not a result saved with `{tool} --json`");
-        let document: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
-            true if text.trim().is_empty() => "is empty".to_string(),
-            true => format!("is truncated: it ends early, at line {}", error.line()),
-            false => format!("{foreign}: it is not JSON ({error})"),
+        if text.trim().is_empty() {
+            return Err("is empty".into());
+        }
+        let document: Value = serde_json::from_str(text).map_err(|error| {
+            if error.is_eof() {
+                format!("is truncated: it ends early, at line {}", error.line())
+            } else {
+                format!("{foreign}: it is not JSON ({error})")
+            }
         })?;
         match (document["tool"].as_str(), document["schema"].as_u64()) {
             (Some(other), Some(_)) if other != tool => Err(format!("{foreign}: {other} wrote it")),
@@ -89,7 +94,7 @@ impl Output {
     }
 
     fn draft(&self) -> std::io::Result<tempfile::NamedTempFile> {
-        // Made by `File`, so that it gets a new file's usual permissions and not a secret's.
+        // `tempfile` would let only the owner read it. `File` gives the usual permissions.
         tempfile::Builder::new()
             .make_in(self.path.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))
     }

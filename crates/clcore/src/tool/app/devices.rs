@@ -1,6 +1,6 @@
 //! Choosing the devices of a run, and the one loop over them.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use super::{App, notice, to_stderr};
 use crate::{
@@ -115,6 +115,12 @@ fn prompt(inventory: &Inventory) -> Result<Selector> {
     // On a thread, since a blocked read does not notice Ctrl-C.
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(io::Result::ok)));
-    let answer = worker::wait(&receiver, None)?.flatten().unwrap_or_default();
-    answer.parse().map_err(|why| Error::Usage(format!("--device ask: no device was chosen: {why}")))
+    let answer = worker::wait(&receiver, None)?.flatten();
+    // Only an answer typed at the terminal has ended the prompt's line.
+    let was_echoed = answer.is_some() && io::stdin().is_terminal();
+    if !was_echoed && io::stderr().is_terminal() {
+        to_stderr("\n");
+    }
+    let refuse = |why| Error::Usage(format!("--device ask: no device was chosen: {why}"));
+    answer.unwrap_or_default().parse().map_err(refuse)
 }

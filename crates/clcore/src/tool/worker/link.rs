@@ -19,8 +19,23 @@ const MAX_WAIT_FOR_EXIT: Duration = Duration::from_secs(5);
 pub(super) struct Link {
     pub orders: Sender<String>,
     pub replies: Receiver<String>,
-    /// The process and what it prints; none for a worker on a thread.
-    process: Option<(Child, Receiver<Vec<u8>>)>,
+    /// `None` for a worker on a thread.
+    process: Option<Process>,
+}
+
+struct Process {
+    child: Child,
+    /// Its standard error, in chunks.
+    printed: Receiver<Vec<u8>>,
+}
+
+/// What is left of a worker.
+#[derive(Default)]
+pub(super) struct Ending {
+    /// Its exit status or signal, in words.
+    pub how: String,
+    /// What drivers and kernels printed in it.
+    pub printed: String,
 }
 
 impl Link {
@@ -36,29 +51,28 @@ impl Link {
             return Ok(Self { orders, replies, process: None });
         }
         let mut child = spawn(settings).map_err(cannot_start)?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped")
-        };
+        let mut stdin = child.stdin.take().expect("it is piped");
+        let stdout = child.stdout.take().expect("it is piped");
+        let stderr = child.stderr.take().expect("it is piped");
         let (print, printed) = mpsc::channel();
         thread::spawn(move || order_queue.iter().try_for_each(|order| writeln!(stdin, "{order}")));
         thread::spawn(move || {
             BufReader::new(stdout).lines().map_while(io::Result::ok).try_for_each(|l| reply.send(l))
         });
-        thread::spawn(move || keep_start(stderr, &print));
-        Ok(Self { orders, replies, process: Some((child, printed)) })
+        thread::spawn(move || forward_first_bytes(stderr, &print));
+        Ok(Self { orders, replies, process: Some(Process { child, printed }) })
     }
 
-    /// Ends the worker. Returns how it ended, and what it printed.
-    pub fn close(self) -> (String, String) {
-        let Some((mut child, printed)) = self.process else {
-            return ("a panic".into(), String::new());
+    /// Ends the worker.
+    pub fn close(self) -> Ending {
+        let Some(Process { mut child, printed }) = self.process else {
+            // A thread can only have ended early by panicking.
+            return Ending { how: "a panic".into(), printed: String::new() };
         };
         // A process that is already on its way out keeps its own status.
         let _ = child.kill();
         let start = Instant::now();
-        let ending = loop {
+        let how = loop {
             match child.try_wait() {
                 Ok(Some(status)) => break status.to_string(),
                 Ok(None) if start.elapsed() < MAX_WAIT_FOR_EXIT => {
@@ -69,7 +83,8 @@ impl Link {
         };
         // A compiler that the driver started may hold the pipe open.
         let chunks = std::iter::from_fn(|| printed.recv_timeout(Duration::from_millis(200)).ok());
-        (ending, String::from_utf8_lossy(&chunks.flatten().collect::<Vec<_>>()).into_owned())
+        let bytes: Vec<u8> = chunks.flatten().collect();
+        Ending { how, printed: String::from_utf8_lossy(&bytes).into_owned() }
     }
 }
 
@@ -95,8 +110,10 @@ fn spawn(settings: &Settings) -> io::Result<Child> {
         .spawn()
 }
 
-fn keep_start(mut stream: impl Read, sender: &Sender<Vec<u8>>) {
-    let (mut chunk, mut total) = ([0; 4096], 0);
+/// Sends on the start of `stream`. The rest is read and dropped, so that the writer never blocks.
+fn forward_first_bytes(mut stream: impl Read, sender: &Sender<Vec<u8>>) {
+    let mut chunk = [0; 4096];
+    let mut total = 0;
     while let Ok(length @ 1..) = stream.read(&mut chunk) {
         if total < MAX_PRINTED_BYTES {
             total += length;

@@ -64,18 +64,26 @@ pub struct Settings {
     pub wrapper: Vec<OsString>,
 }
 
+/// A line from the parent to its worker.
+#[derive(Serialize, Deserialize)]
+struct Order<J> {
+    /// The device's [index](crate::DeviceEntry::index), unless the job is to run without one.
+    device: Option<usize>,
+    job: J,
+}
+
 /// A line from the worker to its parent.
 #[derive(Serialize, Deserialize)]
 enum Message<E> {
     Listed(Result<Inventory>),
     Event(E),
-    Progress(f64, String),
+    Progress { share: f64, doing: String },
     Done(Result<()>),
 }
 
 /// The next item from `receiver`, or `None` once its sender is gone.
 pub(crate) fn wait<T>(receiver: &Receiver<T>, timeout: Option<Duration>) -> Result<Option<T>> {
-    // Counting ticks rather than reading a clock, time spent suspended is not taken for a hang.
+    // This counts ticks and reads no clock, so that time spent suspended is not taken for a hang.
     const TICK: Duration = Duration::from_millis(20);
     let mut silence = Duration::ZERO;
     loop {

@@ -9,7 +9,9 @@ const STEPS: f64 = 1000.0;
 
 /// A bar on standard error, drawn only on a terminal and cleared when dropped.
 #[derive(Debug)]
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+}
 
 impl Progress {
     /// A bar that is not drawn until it is first [set](Progress::set).
@@ -17,23 +19,23 @@ impl Progress {
         let bar =
             if settings.quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS as u64) };
         let style = ProgressStyle::with_template("{bar:16} {percent:>3}% {wide_msg}");
-        Self(bar.with_style(style.expect("the template is fixed")))
+        Self { bar: bar.with_style(style.expect("the template is fixed")) }
     }
 
     /// Shows what is being done, and what share of it is finished.
     pub fn set(&self, share: f64, doing: &str) {
-        self.0.update(|state| state.set_pos((share.clamp(0.0, 1.0) * STEPS) as u64));
-        self.0.set_message(text::clean(doing));
+        self.bar.update(|state| state.set_pos((share.clamp(0.0, 1.0) * STEPS) as u64));
+        self.bar.set_message(text::clean(doing));
     }
 
     /// Takes the bar off the screen while `print` runs.
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
-        if self.0.message().is_empty() { print() } else { self.0.suspend(print) }
+        if self.bar.message().is_empty() { print() } else { self.bar.suspend(print) }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

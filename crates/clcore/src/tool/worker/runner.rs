@@ -2,7 +2,11 @@
 
 use std::{marker::PhantomData, time::Duration};
 
-use super::{Job, Message, Progress, SHORT_TIMEOUT, Settings, link::Link, wait};
+use super::{
+    Job, Message, Order, Progress, SHORT_TIMEOUT, Settings,
+    link::{Ending, Link},
+    wait,
+};
 use crate::{DeviceEntry, Error, Inventory, Result, app, system, text};
 
 /// Starts workers for the tool's own type of job. Only [`App::launcher`](crate::app::App::launcher)
@@ -108,15 +112,17 @@ impl<J: Job> Runner<J> {
                 return Err(Error::Unsupported(format!("{} is no longer listed", device.identity)));
             }
         }
-        let order = serde_json::to_string(&(device.map(|device| device.index), job))
-            .expect("jobs are plain data");
-        // A worker that has died is found out by the next read.
-        let _ = self.link.as_ref().map(|link| link.orders.send(order));
+        let order = Order { device: device.map(|device| device.index), job };
+        let order = serde_json::to_string(&order).expect("jobs are plain data");
+        if let Some(link) = &self.link {
+            // If the worker has died, the next read finds that out.
+            let _ = link.orders.send(order);
+        }
         let progress = Progress::new(&self.settings);
         loop {
             match self.receive(job.timeout())? {
                 Message::Event(event) => progress.suspend(|| handle(event))?,
-                Message::Progress(share, doing) => progress.set(share, &doing),
+                Message::Progress { share, doing } => progress.set(share, &doing),
                 Message::Done(result) => return result,
                 Message::Listed(_) => {}
             }
@@ -149,7 +155,7 @@ impl<J: Job> Runner<J> {
 
     /// Returns how the worker ended.
     fn disconnect(&mut self) -> String {
-        let (how, printed) = self.link.take().map(Link::close).unwrap_or_default();
+        let Ending { how, printed } = self.link.take().map(Link::close).unwrap_or_default();
         self.printed += &printed;
         how
     }

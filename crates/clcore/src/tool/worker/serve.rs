@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Job, Message};
+use super::{Job, Message, Order};
 use crate::{Error, Inventory, system};
 
 /// Where a [`Job`] reports. Every report also shows that the worker is alive.
@@ -26,7 +26,9 @@ impl<E: Serialize> Sink<E> {
 
     /// Says what is being done, and what share of it is finished.
     pub fn progress(&self, share: f64, doing: &str) {
-        self.post(&Message::Progress(if share.is_finite() { share } else { 0.0 }, doing.into()));
+        // JSON has no NaN or infinity.
+        let share = if share.is_finite() { share } else { 0.0 };
+        self.post(&Message::Progress { share, doing: doing.into() });
     }
 
     fn post(&self, message: &Message<E>) {
@@ -42,9 +44,11 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
     };
     sink.post(&Message::Listed(Ok(inventory)));
     for order in orders {
-        let result = match serde_json::from_str::<(Option<usize>, J)>(&order) {
-            Ok((None, job)) => job.run_without_device(&sink),
-            Ok((Some(index), job)) if index < devices.len() => job.run(&devices[index], &sink),
+        let result = match serde_json::from_str::<Order<J>>(&order) {
+            Ok(Order { device: None, job }) => job.run_without_device(&sink),
+            Ok(Order { device: Some(index), job }) if index < devices.len() => {
+                job.run(&devices[index], &sink)
+            }
             _ => Err(Error::Io("the worker cannot follow its order".into())),
         };
         system::flush_c_streams();
