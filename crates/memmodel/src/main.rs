@@ -1,74 +1,80 @@
 //! How the address spaces work, and whether a student's kernel is right.
+//!
+//! `cli` turns the flags into a request, and each command that needs a device has a folder. Code
+//! that drives the device is in `worker/` or in a command's `worker.rs`, and runs in a process that
+//! may be lost. `labs`, `words` and `report` are plain data and pure functions, which both sides use.
 
+mod attempt;
 mod check;
 mod cli;
-mod demos;
-mod explain;
+mod demo;
 mod labs;
 mod render;
 mod report;
+mod run;
+mod words;
+mod worker;
 
 use std::path::Path;
 
-use clcore::{
-    app::{self, App},
-    cli::Args,
-    files::Output,
-};
+use clcore::{Result, app, cli::Args, files::Output};
 use eyre::WrapErr;
 
-use check::{grade, job::Order};
+use cli::{Mode, Request};
+use labs::Lab;
 use report::Report;
 
+type App = app::App<worker::Job>;
+type Runner = clcore::worker::Runner<worker::Job>;
+
 fn main() {
-    app::main::<Order, _>(&cli::TOOL, run)
+    app::run(cli::table(), perform)
 }
 
-fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
-    match args.command() {
-        "list" => {
-            app.attach("labs", &labs::ALL.map(|lab| lab.name));
-            app.print(&render::labs())?;
-        }
-        "start" => start(app, cli::lab(args)?).wrap_err("the starter is not written")?,
-        "solution" => {
-            let source = (cli::lab(args)?.solution)();
-            app.attach("source", &source.last_text());
-            app.print(source.last_text())?;
-        }
-        "show" => {
-            for report in app.reopen::<Report>(Path::new(&args.operands()[0]))?.results {
-                app.print(&render::whole(&report))?;
-            }
-        }
-        "check" => {
-            let request = cli::check(args)?;
-            let mut header = request.csv.then(render::csv_header);
-            app.for_each_device(|app, runner, device| {
-                grade::run(app, runner, device, &request, &header.take().unwrap_or_default())
-            })?;
-        }
-        "run" => {
-            let lab = cli::lab(args)?;
-            app.for_each_device(|app, runner, device| demos::compare(app, runner, device, lab))?;
-        }
-        "explain" => {
-            let order = cli::explain(args)?;
-            app.for_each_device(|app, runner, device| demos::explain(app, runner, device, &order))?;
-        }
-        _ => {
-            let (order, own_file) = cli::demo(args)?;
-            app.for_each_device(|app, runner, device| {
-                demos::classic(app, runner, device, &order, own_file.as_deref())
-            })?;
-        }
+fn perform(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
+    match cli::request(mode, args)? {
+        Request::Demo(request) => demo::classic(app, &request)?,
+        Request::Explain { item } => demo::explain(app, item)?,
+        Request::List => list(app)?,
+        Request::Start(lab) => start(app, lab).wrap_err("the starter is not written")?,
+        Request::Check(request) => check::judge_files(app, &request)?,
+        Request::Run(lab) => run::time_variants(app, lab)?,
+        Request::Solution(lab) => solution(app, lab)?,
+        Request::Show(path) => show(app, &path)?,
     }
     Ok(())
 }
 
-fn start(app: &mut App, lab: &labs::Lab) -> clcore::Result<()> {
-    let (name, file) = (lab.name, format!("{}.cl", lab.name));
+fn list(app: &mut App) -> Result<()> {
+    app.attach("labs", &labs::ALL.map(|lab| lab.name));
+    app.print(&render::labs(app.page()))
+}
+
+fn start(app: &mut App, lab: &Lab) -> Result<()> {
+    let file = format!("{}.cl", lab.name);
     Output::prepare(Path::new(&file))?.create((lab.starter)().last_text())?;
     app.attach("path", &file);
-    app.print(&format!("Wrote {file}. Edit it, then run: memmodel check {name} {file}\n"))
+    app.print(&render::started(app.page(), lab, &file))
+}
+
+fn solution(app: &mut App, lab: &Lab) -> Result<()> {
+    let source = (lab.solution)();
+    app.attach("source", &source.last_text());
+    app.print(&render::source(app.page(), source.last_text()))
+}
+
+fn show(app: &mut App, path: &Path) -> Result<()> {
+    for report in app.reopen::<Report>(path)?.results {
+        app.print(&render::report(app.page(), &report))?;
+    }
+    Ok(())
+}
+
+/// Makes one device's `report` part of this run: its exit code, its JSON and its text.
+fn present(app: &mut App, report: &Report) -> Result<()> {
+    if !report.passed {
+        app.fail();
+    }
+    app.record(report);
+    app.print(&render::report(app.page(), report))
 }

@@ -1,175 +1,75 @@
-//! Reports as text and CSV.
+//! The text that all commands share. Each command's own is in its folder.
 
 use clcore::{
     Identity,
-    text::{self, clean},
-    timing,
-    units::significant,
+    text::{self, Page},
 };
 
 use crate::{
-    explain, labs,
-    report::{Detail, Fault, FileResult, Report, Variant},
+    check, demo,
+    labs::{self, Lab},
+    report::{Detail, Finding, Report},
+    run,
 };
 
-const CSV_COLUMNS: [&str; 10] = [
-    "path",
-    "passed",
-    "verdict",
-    "message",
-    "cause",
-    "notes",
-    "races_checked",
-    "time_s",
-    "speed",
-    "device",
-];
+const LAB_NAME_COLUMNS: usize = 11;
 
-pub fn using(device: &Identity) -> String {
-    format!("Using device: {device}\n")
-}
-
-pub fn labs() -> String {
-    let rows =
-        labs::ALL.map(|lab| text::wrap(&format!("{:<11}", lab.name), &" ".repeat(11), lab.teaches));
-    rows.concat() + "\nBegin with `memmodel start LAB`.\n"
-}
-
-pub fn whole(report: &Report) -> String {
-    using(&report.device)
-        + &match &report.detail {
-            Detail::Check { files } => files.iter().map(file).collect::<String>() + &tally(files),
-            Detail::Run { elements, variants, .. } => comparison(&report.lab, *elements, variants),
-            Detail::Explain { trace } => explain::diagram(trace),
-            Detail::Demo { input, output, fault, .. } => {
-                let verdict =
-                    text::verdict(if report.passed { "Passed!" } else { "Failed" }, report.passed);
-                let why = fault.as_ref().map(|fault| explanation(fault) + "\n").unwrap_or_default();
-                format!("{}{}\n{why}{verdict}\n", table("Input", input), table("Output", output))
-            }
+pub fn report(page: Page, report: &Report) -> String {
+    let body = match &report.detail {
+        Detail::Check { files } => check::render::files(page, files),
+        Detail::Run { elements, variants, .. } => {
+            run::render::comparison(page, &report.lab, *elements, variants)
         }
-}
-
-fn table(title: &str, cells: &[i32]) -> String {
-    let width = cells.iter().map(|cell| cell.to_string().len()).max().unwrap_or(0);
-    let row = |cells: &[i32]| {
-        cells.iter().map(|cell| format!("{cell:>width$}")).collect::<Vec<_>>().join(" ") + "\n"
+        Detail::Explain { trace } => demo::diagram::draw(page, trace),
+        Detail::Demo { input, output, fault, .. } => {
+            demo::render::table(page, "Input", input)
+                + &demo::render::table(page, "Output", output)
+                + &demo::render::verdict(page, report.passed, fault.as_ref())
+        }
     };
-    if cells.is_empty() {
-        String::new()
-    } else {
-        format!("\n{title}:\n{}", cells.chunks(16).map(row).collect::<String>())
-    }
+    using(page, &report.device) + &body
 }
 
-fn explanation(fault: &Fault) -> String {
-    let cause = fault.cause.as_ref().map(|cause| {
-        text::wrap(
-            "  ",
-            "  ",
-            &format!("Likely cause: {cause}{}", if cause.ends_with('?') { "" } else { "." }),
-        )
-    });
-    text::wrap("  ", "  ", &fault.message)
-        + &text::block("  ", &fault.evidence)
-        + &cause.unwrap_or_default()
+pub fn using(page: Page, device: &Identity) -> String {
+    page.fold(&format!("Using device: {device}\n"))
 }
 
-pub fn file(result: &FileResult) -> String {
-    let verdict = if result.passed {
-        "passed".into()
-    } else {
-        format!("failed ({})", result.finding.verdict)
-    };
-    let mut out = format!(
-        "\n{}: {}\n{}",
-        clean(&result.path),
-        text::verdict(&verdict, result.passed),
-        explanation(&result.finding)
-    );
-    let speed = result.time_s.zip(result.speed).map(|(time_s, speed)| {
-        format!(
-            "It takes {} ms, and the worked solution {} ms: speed {speed:.2}.",
-            significant(1e3 * time_s),
-            significant(1e3 * time_s * speed)
-        )
-    });
-    out.extend(speed.iter().chain(&result.notes).map(|line| text::wrap("  ", "  ", line)));
-    out
+pub fn labs(page: Page) -> String {
+    let indent = " ".repeat(LAB_NAME_COLUMNS);
+    let row =
+        |lab: &Lab| page.wrap(&format!("{:LAB_NAME_COLUMNS$}", lab.name), &indent, lab.teaches);
+    labs::ALL.map(row).concat() + &page.fold("\nBegin with `memmodel start LAB`.\n")
 }
 
-pub fn tally(files: &[FileResult]) -> String {
-    let passed = files.iter().filter(|file| file.passed).count();
-    if files.len() > 1 {
-        format!("\n{passed} of {} files passed.\n", files.len())
-    } else {
-        String::new()
-    }
+pub fn started(page: Page, lab: &Lab, file: &str) -> String {
+    page.fold(&format!("Wrote {file}. Edit it, then run: memmodel check {} {file}\n", lab.name))
 }
 
-pub fn csv_header() -> String {
-    text::csv_record(&CSV_COLUMNS)
-}
-
-pub fn csv_row(device: &Identity, result: &FileResult) -> String {
-    let Fault { verdict, message, cause, .. } = &result.finding;
-    let [time_s, speed] =
-        [result.time_s, result.speed].map(|number| number.map(significant).unwrap_or_default());
-    let (passed, checked, cause) = (
-        result.passed.to_string(),
-        result.races_checked.to_string(),
-        cause.clone().unwrap_or_default(),
-    );
-    text::csv_record(&[
-        &result.path,
-        &passed,
-        &verdict.to_string(),
-        message,
-        &cause,
-        &result.notes.join(" "),
-        &checked,
-        &time_s,
-        &speed,
-        &device.name,
-    ])
-}
-
-fn comparison(lab: &str, elements: usize, variants: &[Variant]) -> String {
-    let mut out = format!(
-        "Lab {}, on {elements} elements. Every result is checked; times are medians.\n\n",
-        clean(lab)
-    );
-    out += &format!("{:<20}{:>10}{:>8}{:>10}\n", "kernel", "ms", "spread", "speed-up");
-    let times = || variants.iter().filter_map(|variant| variant.time_s);
-    let (first, slowest) = (times().next().unwrap_or(0.0), times().fold(0.0, f64::max));
-    for Variant { name, time_s, samples_s, .. } in variants {
-        let Some(time_s) = time_s else {
-            out += &format!("{:<20}{:>10}\n", clean(name), "wrong");
-            continue;
+/// OpenCL C that still builds when it is copied from a terminal: a long comment goes on as a comment.
+pub fn source(page: Page, text: &str) -> String {
+    let fit = |line: &str| {
+        let too_long = page.terminal_width().is_some_and(|width| line.trim_end().len() > width);
+        let Some((code, comment)) = line.split_once("// ").filter(|_| too_long) else {
+            return page.fold(line);
         };
-        let spread = 100.0 * timing::spread(samples_s);
-        let room = text::terminal_width().and_then(|width| width.checked_sub(52));
-        let bar = room
-            .map(|room| format!("  {}", text::bar(time_s / slowest, room.min(28))))
-            .unwrap_or_default();
-        let noisy = if timing::is_noisy(samples_s) { "~" } else { " " };
-        out += &format!(
-            "{:<20}{:>10}{spread:>6.1}%{noisy}{:>9.2}x{bar}\n",
-            clean(name),
-            significant(1e3 * time_s),
-            first / time_s
-        );
-    }
-    if out.contains("%~") {
-        out += "~ marks a noisy time.\n";
-    }
-    for variant in variants {
-        out.extend(
-            variant
-                .fault
-                .as_ref()
-                .map(|fault| format!("\n{}:\n{}", clean(&variant.name), explanation(fault))),
-        );
+        let indent = &line[..line.len() - line.trim_start().len()];
+        page.wrap(&format!("{code}// "), &format!("{indent}// "), comment.trim_end())
+    };
+    text.split_inclusive('\n').map(fit).collect()
+}
+
+/// A paragraph under a heading.
+pub fn indented(page: Page, text: &str) -> String {
+    page.wrap("  ", "  ", text)
+}
+
+/// The message, then the evidence, then the likely cause.
+pub fn finding(page: Page, finding: &Finding) -> String {
+    let mut out = indented(page, &finding.message);
+    out += &page.fold(&text::block("  ", &finding.evidence));
+    if let Some(cause) = &finding.cause {
+        let full_stop = if cause.ends_with('?') { "" } else { "." };
+        out += &indented(page, &format!("Likely cause: {cause}{full_stop}"));
     }
     out
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use clcore::Identity;
 use serde::{Deserialize, Serialize};
 
+/// What one command found on one device.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub device: Identity,
@@ -14,14 +15,14 @@ pub struct Report {
     pub detail: Detail,
 }
 
-/// Told apart by their keys.
+/// What each command adds. The JSON has no tag, so a saved one is recognised by its keys.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Detail {
     Check { files: Vec<FileResult> },
     Run { elements: usize, variants: Vec<Variant>, notes: Vec<String> },
     Explain { trace: Trace },
-    Demo { input: Vec<i32>, output: Vec<i32>, expected: Vec<i32>, fault: Option<Fault> },
+    Demo { input: Vec<i32>, output: Vec<i32>, expected: Vec<i32>, fault: Option<Finding> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,17 +50,14 @@ pub enum Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = format!("{self:?}");
-        let words = name.chars().enumerate().flat_map(|(n, c)| {
-            [(n > 0 && c.is_uppercase()).then_some('_'), Some(c.to_ascii_lowercase())]
-        });
-        f.pad(&words.flatten().collect::<String>())
+        // A formatter is a serializer, so the text has the same name as the JSON.
+        self.serialize(f)
     }
 }
 
-/// Why a kernel does not pass.
+/// A verdict on a kernel, with its reasons. One that is called `fault` is never a pass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
+pub struct Finding {
     pub verdict: Verdict,
     pub message: String,
     /// The likely cause, only where the evidence points to one.
@@ -68,23 +66,39 @@ pub struct Fault {
     pub evidence: String,
 }
 
-impl Fault {
+impl Finding {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self { verdict, message: message.into(), cause: None, evidence: String::new() }
     }
 }
 
+/// One answer, in `check`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileResult {
     pub path: String,
     pub passed: bool,
     #[serde(flatten)]
-    pub finding: Fault,
+    pub finding: Finding,
     pub races_checked: bool,
     pub time_s: Option<f64>,
     /// The worked solution's time over this kernel's.
     pub speed: Option<f64>,
     pub notes: Vec<String>,
+}
+
+impl FileResult {
+    /// A result with nothing measured.
+    pub fn new(path: &str, finding: Finding) -> Self {
+        Self {
+            path: path.into(),
+            passed: finding.verdict == Verdict::Passed,
+            finding,
+            races_checked: false,
+            time_s: None,
+            speed: None,
+            notes: Vec::new(),
+        }
+    }
 }
 
 /// One version of a lab's kernel, in `run`. A wrong one has no time.
@@ -93,7 +107,7 @@ pub struct Variant {
     pub name: String,
     pub time_s: Option<f64>,
     pub samples_s: Vec<f64>,
-    pub fault: Option<Fault>,
+    pub fault: Option<Finding>,
 }
 
 /// What one work-item of the classic demo saw, and how large each space is on the device.

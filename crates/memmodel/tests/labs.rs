@@ -4,8 +4,15 @@ use testkit::{Driver, Run, Value};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_memmodel");
 
-/// A change to the worked solution, the verdicts that it may get, and words that must be said.
-struct Mistake(&'static str, &'static str, &'static str, &'static str);
+/// A change to the worked solution.
+struct Mistake {
+    right: &'static str,
+    wrong: &'static str,
+    /// The verdicts that it may get, with spaces between them.
+    verdicts: &'static str,
+    /// What its result must say.
+    words: &'static str,
+}
 
 /// The linker that PoCL needs, without the Oclgrind that lives beside it.
 fn without_oclgrind(run: Run) -> Run {
@@ -45,7 +52,7 @@ fn examine(lab: &str, different: &str, mistakes: &[Mistake]) {
         );
     }
 
-    for Mistake(right, wrong, ..) in mistakes {
+    for Mistake { right, wrong, .. } in mistakes {
         assert!(solution.contains(right), "{right}");
         sources.push(solution.replacen(right, wrong, 1));
     }
@@ -54,7 +61,7 @@ fn examine(lab: &str, different: &str, mistakes: &[Mistake]) {
     found[1..3]
         .iter()
         .for_each(|row| assert!(row["passed"] == true && row["races_checked"] == true, "{row}"));
-    for (row, Mistake(_, wrong, verdicts, words)) in found[3..].iter().zip(mistakes) {
+    for (row, Mistake { wrong, verdicts, words, .. }) in found[3..].iter().zip(mistakes) {
         assert!(
             verdicts.contains(row["verdict"].as_str().unwrap()) && row.to_string().contains(words),
             "{wrong}: {row}"
@@ -94,27 +101,42 @@ fn spaces() {
         "spaces",
         different,
         &[
-            Mistake(BARRIER, "", "wrong_result", "a missing barrier"),
-            Mistake(
-                "(slot + k) % GROUP_SIZE",
-                "min(slot + k, (size_t)63)",
-                "wrong_result",
-                "the group's edge",
-            ),
-            Mistake("out[get_global_id(0)]", "out[slot]", "wrong_result", "only the first group"),
-            Mistake("in[get_global_id(0)]", "in[slot]", "wrong_result", "only the first group"),
-            Mistake(
-                "in[get_global_id(0)]",
-                "get_global_id(0) + 1",
-                "wrong_result",
-                "\"cause\":null",
-            ),
-            Mistake(
-                "out[get_global_id(0)]",
-                "if (slot != 9) out[get_global_id(0)]",
-                "wrong_result",
-                "local id 9): expected",
-            ),
+            Mistake {
+                right: BARRIER,
+                wrong: "",
+                verdicts: "wrong_result",
+                words: "a missing barrier",
+            },
+            Mistake {
+                right: "(slot + k) % GROUP_SIZE",
+                wrong: "min(slot + k, (size_t)63)",
+                verdicts: "wrong_result",
+                words: "the group's edge",
+            },
+            Mistake {
+                right: "out[get_global_id(0)]",
+                wrong: "out[slot]",
+                verdicts: "wrong_result",
+                words: "only the first group",
+            },
+            Mistake {
+                right: "in[get_global_id(0)]",
+                wrong: "in[slot]",
+                verdicts: "wrong_result",
+                words: "only the first group",
+            },
+            Mistake {
+                right: "in[get_global_id(0)]",
+                wrong: "get_global_id(0) + 1",
+                verdicts: "wrong_result",
+                words: "\"cause\":null",
+            },
+            Mistake {
+                right: "out[get_global_id(0)]",
+                wrong: "if (slot != 9) out[get_global_id(0)]",
+                verdicts: "wrong_result",
+                words: "local id 9): expected",
+            },
         ],
     );
 }
@@ -131,31 +153,36 @@ fn barrier() {
         "barrier",
         different,
         &[
-            Mistake(
-                BARRIER,
-                "mem_fence(CLK_LOCAL_MEM_FENCE);",
-                "wrong_result",
-                "a missing barrier",
-            ),
-            Mistake(BARRIER, "barrier(CLK_GLOBAL_MEM_FENCE);", "race", "4.cl:14"),
-            Mistake(
-                BARRIER,
-                "work_group_barrier(CLK_GLOBAL_MEM_FENCE);",
-                "race",
-                "CLK_LOCAL_MEM_FENCE",
-            ),
-            Mistake(
-                "shared[GROUP_SIZE - 1 - slot]",
-                "in[get_global_id(0) + GROUP_SIZE - 1 - 2 * slot]",
-                "incomplete",
-                "local memory",
-            ),
-            Mistake(
-                "GROUP_SIZE - 1 - slot",
-                "GROUP_SIZE - slot",
-                "wrong_result",
-                "outside any buffer",
-            ),
+            Mistake {
+                right: BARRIER,
+                wrong: "mem_fence(CLK_LOCAL_MEM_FENCE);",
+                verdicts: "wrong_result",
+                words: "a missing barrier",
+            },
+            Mistake {
+                right: BARRIER,
+                wrong: "barrier(CLK_GLOBAL_MEM_FENCE);",
+                verdicts: "race",
+                words: "4.cl:14",
+            },
+            Mistake {
+                right: BARRIER,
+                wrong: "work_group_barrier(CLK_GLOBAL_MEM_FENCE);",
+                verdicts: "race",
+                words: "CLK_LOCAL_MEM_FENCE",
+            },
+            Mistake {
+                right: "shared[GROUP_SIZE - 1 - slot]",
+                wrong: "in[get_global_id(0) + GROUP_SIZE - 1 - 2 * slot]",
+                verdicts: "incomplete",
+                words: "local memory",
+            },
+            Mistake {
+                right: "GROUP_SIZE - 1 - slot",
+                wrong: "GROUP_SIZE - slot",
+                verdicts: "wrong_result",
+                words: "outside any buffer",
+            },
         ],
     );
 }
@@ -176,15 +203,30 @@ fn reduce() {
         "reduce",
         different,
         &[
-            Mistake("i < n ? in[i] : 0", "in[i]", "wrong_result", "sums[2] (group 2)"),
-            Mistake("active > 0", "active > 1", "wrong_result", "3 of 3"),
-            Mistake(
-                BARRIER,
-                "if (slot < 2 * active) barrier(CLK_LOCAL_MEM_FENCE);",
-                "divergent_barrier",
-                "only some",
-            ),
-            Mistake("sums[get_group_id(0)]", "sums[0]", "wrong_result", "only the first group"),
+            Mistake {
+                right: "i < n ? in[i] : 0",
+                wrong: "in[i]",
+                verdicts: "wrong_result",
+                words: "sums[2] (group 2)",
+            },
+            Mistake {
+                right: "active > 0",
+                wrong: "active > 1",
+                verdicts: "wrong_result",
+                words: "3 of 3",
+            },
+            Mistake {
+                right: BARRIER,
+                wrong: "if (slot < 2 * active) barrier(CLK_LOCAL_MEM_FENCE);",
+                verdicts: "divergent_barrier",
+                words: "only some",
+            },
+            Mistake {
+                right: "sums[get_group_id(0)]",
+                wrong: "sums[0]",
+                verdicts: "wrong_result",
+                words: "only the first group",
+            },
         ],
     );
 }
@@ -202,17 +244,42 @@ fn coalesce() {
         "coalesce",
         different,
         &[
-            Mistake("k < 32", "k < 31", "wrong_result", "never written"),
-            Mistake("i < n", "i <= n", "out_of_bounds", "out[2500]"),
-            Mistake("first + k * width", "item * 32 + k", "incomplete", "not coalesced"),
-            Mistake("visitor[i] = item;", "", "incomplete", "no work-item has the id"),
-            Mistake(
-                "visitor[i] = item;",
-                "visitor[i] = i;",
-                "incomplete",
-                "no work-item has the id",
-            ),
-            Mistake("visitor[i] = item;", "visitor[i] = k;", "incomplete", "over 64 times"),
+            Mistake {
+                right: "k < 32",
+                wrong: "k < 31",
+                verdicts: "wrong_result",
+                words: "never written",
+            },
+            Mistake {
+                right: "i < n",
+                wrong: "i <= n",
+                verdicts: "out_of_bounds",
+                words: "out[2500]",
+            },
+            Mistake {
+                right: "first + k * width",
+                wrong: "item * 32 + k",
+                verdicts: "incomplete",
+                words: "not coalesced",
+            },
+            Mistake {
+                right: "visitor[i] = item;",
+                wrong: "",
+                verdicts: "incomplete",
+                words: "no work-item has the id",
+            },
+            Mistake {
+                right: "visitor[i] = item;",
+                wrong: "visitor[i] = i;",
+                verdicts: "incomplete",
+                words: "no work-item has the id",
+            },
+            Mistake {
+                right: "visitor[i] = item;",
+                wrong: "visitor[i] = k;",
+                verdicts: "incomplete",
+                words: "over 64 times",
+            },
         ],
     );
 }
@@ -232,19 +299,24 @@ fn transpose() {
         "transpose",
         different,
         &[
-            Mistake(BARRIER, "", "wrong_result", "a missing barrier"),
-            Mistake(
-                "= tile[column][row]",
-                "= tile[row][column]",
-                "wrong_result",
-                "row 0, column 1",
-            ),
-            Mistake(
-                "if (top + column < height && left + row < width)",
-                "",
-                "out_of_bounds",
-                "outside the buffer",
-            ),
+            Mistake {
+                right: BARRIER,
+                wrong: "",
+                verdicts: "wrong_result",
+                words: "a missing barrier",
+            },
+            Mistake {
+                right: "= tile[column][row]",
+                wrong: "= tile[row][column]",
+                verdicts: "wrong_result",
+                words: "row 0, column 1",
+            },
+            Mistake {
+                right: "if (top + column < height && left + row < width)",
+                wrong: "",
+                verdicts: "out_of_bounds",
+                words: "outside the buffer",
+            },
         ],
     );
 }
@@ -262,25 +334,30 @@ fn constant() {
         "constant",
         different,
         &[
-            Mistake(
-                "source >= 0 && source < n ? in[source] : 0",
-                "in[clamp(source, 0, n - 1)]",
-                "wrong_result",
-                "the array's ends",
-            ),
-            Mistake(
-                "    // The tile is longer",
-                "if (i >= n) return; //",
-                "divergent_barrier",
-                "only some",
-            ),
-            Mistake("source >= 0 &&", "at >= RADIUS &&", "wrong_result", "the group's edge"),
-            Mistake(
-                "__constant int *filter",
-                "__global int *filter",
-                "wrong_signature",
-                "__constant int *filter",
-            ),
+            Mistake {
+                right: "source >= 0 && source < n ? in[source] : 0",
+                wrong: "in[clamp(source, 0, n - 1)]",
+                verdicts: "wrong_result",
+                words: "the array's ends",
+            },
+            Mistake {
+                right: "    // The tile is longer",
+                wrong: "if (i >= n) return; //",
+                verdicts: "divergent_barrier",
+                words: "only some",
+            },
+            Mistake {
+                right: "source >= 0 &&",
+                wrong: "at >= RADIUS &&",
+                verdicts: "wrong_result",
+                words: "the group's edge",
+            },
+            Mistake {
+                right: "__constant int *filter",
+                wrong: "__global int *filter",
+                verdicts: "wrong_signature",
+                words: "__constant int *filter",
+            },
         ],
     );
 }
@@ -299,20 +376,30 @@ fn histogram() {
         "histogram",
         different,
         &[
-            Mistake("atomic_inc(&own[in[i]])", "own[in[i]]++", "race wrong_result", "3.cl:12"),
-            Mistake(
-                "atomic_add(&bins[bin], own[bin])",
-                "bins[bin] = own[bin]",
-                "wrong_result",
-                "a race",
-            ),
-            Mistake(
-                "bin += get_local_size(0))\n        atomic_add",
-                "bin += BINS)\n        atomic_add",
-                "wrong_result",
-                "bins[128]",
-            ),
-            Mistake("own[bin] = 0;", ";", "wrong_result uninitialised", "never set"),
+            Mistake {
+                right: "atomic_inc(&own[in[i]])",
+                wrong: "own[in[i]]++",
+                verdicts: "race wrong_result",
+                words: "3.cl:12",
+            },
+            Mistake {
+                right: "atomic_add(&bins[bin], own[bin])",
+                wrong: "bins[bin] = own[bin]",
+                verdicts: "wrong_result",
+                words: "a race",
+            },
+            Mistake {
+                right: "bin += get_local_size(0))\n        atomic_add",
+                wrong: "bin += BINS)\n        atomic_add",
+                verdicts: "wrong_result",
+                words: "bins[128]",
+            },
+            Mistake {
+                right: "own[bin] = 0;",
+                wrong: ";",
+                verdicts: "wrong_result uninitialised",
+                words: "never set",
+            },
         ],
     );
 }

@@ -227,3 +227,17 @@ fn a_fault_that_needs_a_large_case_fails_too() {
 fn files_that_a_closed_pipe_left_unjudged_have_not_passed() {
     run("check spaces k.cl k.cl --csv").file("k.cl", solution()).closed_pipe().go().exits(1);
 }
+
+#[test]
+fn csv_keeps_its_header_when_the_first_device_fails() {
+    // The loader lists PoCL first, since it has more devices, and their groups are too small.
+    let outcome = run("check coalesce k.cl --csv --device all")
+        .file("k.cl", "does not build")
+        .drivers(&[Driver::Pocl, Driver::Rusticl])
+        .env("POCL_DEVICES", "basic pthread")
+        .env("POCL_MAX_WORK_GROUP_SIZE", "4")
+        .go();
+    outcome.exits(3).complains("warning: 0:0 ");
+    let rows: Vec<_> = outcome.stdout.lines().collect();
+    assert!(rows[0].starts_with("path,passed,") && rows[1].starts_with("k.cl,"), "{rows:?}");
+}

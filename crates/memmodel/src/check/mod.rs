@@ -1,10 +1,135 @@
-//! The checker. `job` and `harness` run in a worker, `grade` and `oclgrind` in its parent, and the
-//! rest are pure.
+//! `memmodel check`: a fresh worker for each file, and a verdict however that worker ends.
 
-mod diagnose;
-pub mod grade;
-mod harness;
-pub mod job;
+mod grade;
 mod oclgrind;
-mod signature;
-mod words;
+pub mod render;
+pub mod worker;
+
+use std::path::Path;
+
+use clcore::{Error, Identity, Result, Source, worker::Progress};
+
+use crate::{
+    App, attempt,
+    labs::Lab,
+    report::{Detail, FileResult, Finding, Report, Verdict},
+    words::Words,
+};
+use grade::Grader;
+
+pub struct Request {
+    pub lab: &'static Lab,
+    pub answers: Vec<Answer>,
+    /// The least share of the worked solution's speed that passes.
+    pub min_speed: Option<f64>,
+    pub csv: bool,
+}
+
+/// One file to judge.
+pub struct Answer {
+    pub path: String,
+    /// Its text behind the preamble, or why it cannot be read.
+    pub source: Result<Source>,
+}
+
+impl Answer {
+    pub fn read(path: &Path, preamble: &Source) -> Self {
+        Self {
+            path: path.to_string_lossy().into_owned(),
+            source: Source::read(path).map(|source| preamble.clone().then(source)),
+        }
+    }
+
+    fn prints(&self) -> bool {
+        self.source.as_ref().is_ok_and(|source| Words::of(source).prints())
+    }
+
+    /// The result for a file that `error` kept from being judged.
+    fn unjudged(&self, error: &Error) -> FileResult {
+        let verdict = if self.source.is_err() { Verdict::Unreadable } else { Verdict::NotChecked };
+        FileResult::new(&self.path, Finding::new(verdict, error.to_string()))
+    }
+}
+
+/// The results on one device.
+struct Marks {
+    files: Vec<FileResult>,
+    /// Why not every file was judged: Ctrl-C, or else the first error.
+    error: Option<Error>,
+}
+
+pub fn judge_files(app: &mut App, request: &Request) -> Result<()> {
+    // All devices share one table, and so one header.
+    let mut csv_header = Some(render::csv_header());
+    app.for_each_device(|app, runner, device| {
+        let mut grader = Grader::new(app.launcher(), runner, device, request)?;
+        let heading = match request.csv {
+            true => csv_header.take().unwrap_or_default(),
+            false => crate::render::using(app.page(), &device.identity),
+        };
+        // After a closed pipe, files that were never judged must not count as passed.
+        app.print(&heading).inspect_err(|_| app.fail())?;
+        let marks = mark_each(app, &mut grader, &device.identity, request)?;
+        conclude(app, &device.identity, request, marks)
+    })
+}
+
+/// Prints each result as soon as it is known. The only error is that of printing.
+fn mark_each(
+    app: &mut App,
+    grader: &mut Grader,
+    device: &Identity,
+    request: &Request,
+) -> Result<Marks> {
+    let mut marks = Marks { files: Vec::new(), error: None };
+    let progress = Progress::new(&app.settings());
+    let total = request.answers.len();
+    for (done, answer) in request.answers.iter().enumerate() {
+        progress.set(done as f64 / total as f64, &answer.path);
+        let graded = grader.grade(answer);
+        let printed = grader.retire_worker();
+        let result = match graded {
+            Ok(result) => result,
+            Err(Error::Interrupted) => {
+                marks.error = Some(Error::Interrupted);
+                break;
+            }
+            Err(error) => {
+                let result = answer.unjudged(&error);
+                marks.error.get_or_insert(error);
+                result
+            }
+        };
+        let text = match request.csv {
+            true => render::csv_row(device, &result),
+            false => render::file(app.page(), &result),
+        };
+        let shown = progress.suspend(|| {
+            // Without `printf`, whatever was printed is the driver's own chatter.
+            if answer.prints() {
+                attempt::show_printed(&answer.path, &printed);
+            }
+            app.print(&text)
+        });
+        let leaves_files_unjudged = shown.is_err() && done + 1 < total;
+        if !result.passed || leaves_files_unjudged {
+            app.fail();
+        }
+        shown?;
+        marks.files.push(result);
+    }
+    Ok(marks)
+}
+
+fn conclude(app: &mut App, device: &Identity, request: &Request, marks: Marks) -> Result<()> {
+    let Marks { files, error } = marks;
+    let tally = if request.csv { String::new() } else { render::tally(&files) };
+    app.record(&Report {
+        device: device.clone(),
+        lab: request.lab.name.into(),
+        passed: error.is_none() && files.iter().all(|file| file.passed),
+        detail: Detail::Check { files },
+    });
+    let shown = app.print(&tally);
+    error.map_or(shown, Err)
+}

@@ -11,7 +11,7 @@ pub const LAB: Lab = Lab {
     parameters: &["__global int *out", "__global const int *in"],
     starter: || embed!("barrier/starter.cl"),
     solution: || embed!("barrier/solution.cl"),
-    steps: &[Step("no barrier", || embed!("barrier/starter.cl"))],
+    steps: &[Step { name: "no barrier", source: || embed!("barrier/starter.cl") }],
     group_size: 256,
     smallest_group: 2,
     requires: &[Barrier, Local],
@@ -27,6 +27,6 @@ fn case(draw: Draw) -> Case {
         label: format!("{} elements", draw.size),
         arguments: vec![Argument::Output(reversed), Argument::Input(input)],
         grid: Grid::line(draw.size as u64, draw.group),
-        layout: Layout::Items(draw.group),
+        layout: Layout::Items { group: draw.group },
     }
 }

@@ -14,7 +14,7 @@ pub const LAB: Lab = Lab {
     parameters: &["__global int *out", "__global int *visitor", "__global const int *in", "int n"],
     starter: || embed!("coalesce/starter.cl"),
     solution: || embed!("coalesce/solution.cl"),
-    steps: &[Step("strided", || embed!("coalesce/starter.cl"))],
+    steps: &[Step { name: "strided", source: || embed!("coalesce/starter.cl") }],
     group_size: 64,
     smallest_group: 8,
     requires: &[],
@@ -30,7 +30,7 @@ fn case(draw: Draw) -> Case {
         label: format!("n = {}", draw.size),
         arguments: vec![
             Argument::Output(scaled),
-            Argument::Judged(draw.size, complaint),
+            Argument::Judged { length: draw.size, complaint },
             Argument::Input(input),
             Argument::Number(draw.size),
         ],
@@ -40,11 +40,12 @@ fn case(draw: Draw) -> Case {
 }
 
 fn complaint(visitors: &[i32]) -> Option<String> {
-    not_ids(visitors).or_else(|| not_coalesced(visitors))
+    why_not_ids(visitors).or_else(|| why_not_coalesced(visitors))
 }
 
-/// An element's index or a loop's counter would look like a perfect walk.
-fn not_ids(visitors: &[i32]) -> Option<String> {
+/// The visitors must be real ids, because an element's index or a loop's counter in their place
+/// would look like a perfect walk.
+fn why_not_ids(visitors: &[i32]) -> Option<String> {
     let mut visits = vec![0; visitors.len().div_ceil(PER_ITEM).next_multiple_of(LAB.group_size)];
     let why = visitors.iter().find_map(|&id| match visits.get_mut(id as usize) {
         None => Some(format!("no work-item has the id {id}")),
@@ -60,7 +61,8 @@ fn not_ids(visitors: &[i32]) -> Option<String> {
 }
 
 /// An item may take two or four elements in a row, as a vector load does.
-fn not_coalesced(visitors: &[i32]) -> Option<String> {
+fn why_not_coalesced(visitors: &[i32]) -> Option<String> {
+    // The share of elements for which the one `run` further on went to a neighbouring item.
     let share = |run: usize| {
         let neighbours = visitors.windows(run + 1).filter(|pair| pair[0].abs_diff(pair[run]) == 1);
         neighbours.count() as f64 / (visitors.len() - run) as f64

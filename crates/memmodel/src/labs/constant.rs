@@ -14,10 +14,15 @@ pub const LAB: Lab = Lab {
     starter: || embed!("constant/starter.cl"),
     solution: || embed!("constant/solution.cl"),
     steps: &[
-        Step("global memory only", || embed!("constant/naive.cl")),
-        Step("constant filter", || {
-            Source::default().define("FILTER_SPACE", "__constant").then(embed!("constant/naive.cl"))
-        }),
+        Step { name: "global memory only", source: || embed!("constant/naive.cl") },
+        Step {
+            name: "constant filter",
+            source: || {
+                Source::default()
+                    .define("FILTER_SPACE", "__constant")
+                    .then(embed!("constant/naive.cl"))
+            },
+        },
     ],
     group_size: 256,
     smallest_group: 2 * RADIUS,
@@ -28,9 +33,14 @@ pub const LAB: Lab = Lab {
 };
 
 fn case(draw: Draw) -> Case {
+    let input = draw.input(draw.size);
     // No weight is zero, so that no missing term can hide.
-    let (input, filter) = (draw.input(draw.size), draw.numbers(1, 2 * RADIUS + 1, 1..100));
-    let term = |i: usize, k: usize| Some(filter[k] * input.get((i + k).checked_sub(RADIUS)?)?);
+    let filter = draw.numbers(1, 2 * RADIUS + 1, 1..100);
+    // A term that lies beyond either end of the input is left out.
+    let term = |i: usize, k: usize| {
+        let at = (i + k).checked_sub(RADIUS)?;
+        Some(filter[k] * input.get(at)?)
+    };
     let filtered =
         (0..draw.size).map(|i| (0..filter.len()).filter_map(|k| term(i, k)).sum()).collect();
     Case {
@@ -42,6 +52,6 @@ fn case(draw: Draw) -> Case {
             Argument::Number(draw.size),
         ],
         grid: Grid::line(draw.size as u64, draw.group),
-        layout: Layout::Items(draw.group),
+        layout: Layout::Items { group: draw.group },
     }
 }

@@ -14,8 +14,8 @@ pub const LAB: Lab = Lab {
     starter: || embed!("histogram/starter.cl"),
     solution: || embed!("histogram/solution.cl"),
     steps: &[
-        Step("no atomics", || embed!("histogram/starter.cl")),
-        Step("global atomics", || embed!("histogram/naive.cl")),
+        Step { name: "no atomics", source: || embed!("histogram/starter.cl") },
+        Step { name: "global atomics", source: || embed!("histogram/naive.cl") },
     ],
     // Fewer items than bins, so that an answer with one bin for each item fails on every device.
     group_size: 128,

@@ -23,6 +23,7 @@ pub const ALL: [&Lab; 7] = [
 pub struct Lab {
     pub name: &'static str,
     pub teaches: &'static str,
+    /// The name of the kernel function.
     pub kernel: &'static str,
     /// As they are declared, such as `__global const int *in`.
     pub parameters: &'static [&'static str],
@@ -39,10 +40,15 @@ pub struct Lab {
     pub suggests: &'static [Technique],
     /// The sizes to check. The first is small, has several groups and is also run on Oclgrind.
     pub sizes: &'static [usize],
+    /// Draws the input, computes the expected output and gives the grid.
     pub case: fn(Draw) -> Case,
 }
 
-pub struct Step(pub &'static str, pub fn() -> Source);
+/// A kernel on the way to the solution.
+pub struct Step {
+    pub name: &'static str,
+    pub source: fn() -> Source,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Technique {
@@ -57,12 +63,14 @@ pub enum Technique {
 pub struct Draw {
     /// About how many elements. For timing it is a power of four.
     pub size: usize,
+    /// The work-group size in use.
     pub group: usize,
     pub seed: u32,
 }
 
 /// One launch, and what must come of it.
 pub struct Case {
+    /// How a message names the case, such as `n = 700`.
     pub label: String,
     pub arguments: Vec<Argument>,
     pub grid: Grid,
@@ -70,25 +78,36 @@ pub struct Case {
 }
 
 pub enum Argument {
+    /// Starts as this, and must not change.
     Input(Vec<i32>),
     /// Starts poisoned, and must end as this.
     Output(Vec<i32>),
     /// Starts at zero, and each launch must add this.
     Counters(Vec<i32>),
-    /// So many cells, which a function judges: it returns its complaint, if it has one.
-    Judged(usize, fn(&[i32]) -> Option<String>),
+    /// Has no one right content. `complaint` says what is wrong with it, if anything is.
+    Judged {
+        length: usize,
+        complaint: fn(&[i32]) -> Option<String>,
+    },
     Number(usize),
+}
+
+impl Argument {
+    /// Whether it is a buffer that the kernel should write.
+    pub fn is_written(&self) -> bool {
+        matches!(self, Self::Output(_) | Self::Counters(_) | Self::Judged { .. })
+    }
 }
 
 /// Which work-item an output cell belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
     /// Cell i is item i's, in groups of this size.
-    Items(usize),
+    Items { group: usize },
     /// Cell i is group i's.
     Groups,
-    /// Rows of this length, from square tiles of that side, transposed.
-    Tiles(usize, usize),
+    /// A matrix, of which each group writes one square tile, transposed.
+    Tiles { row_length: usize, side: usize },
     /// The answer decides, or all items share the cells.
     Free,
 }
@@ -97,9 +116,9 @@ impl Draw {
     /// `count` random numbers from `range`. Calls with different `stream`s are unrelated.
     pub fn numbers(self, stream: u64, count: usize, range: std::ops::Range<i32>) -> Vec<i32> {
         let number = |n| {
-            range.start
-                + ((u64::from(random::word(stream << 32 | n, self.seed)) * range.len() as u64)
-                    >> 32) as i32
+            let word = u64::from(random::word(stream << 32 | n, self.seed));
+            // The word is a fraction of 2^32, so this scales it to the range without a division.
+            range.start + ((word * range.len() as u64) >> 32) as i32
         };
         (0..count as u64).map(number).collect()
     }
@@ -126,9 +145,15 @@ impl Lab {
     }
 
     pub fn parameter_name(&self, index: usize) -> &'static str {
-        self.parameters
-            .get(index)
-            .and_then(|text| text.rsplit([' ', '*']).next())
-            .unwrap_or("trace")
+        self.parameters[index].rsplit([' ', '*']).next().unwrap_or_default()
+    }
+
+    /// `source` as it is built: behind a definition of `GROUP_SIZE`, if this lab's can vary.
+    pub fn with_group_size(&self, group_size: usize, source: &Source) -> Source {
+        if self.smallest_group < self.group_size {
+            Source::default().define("GROUP_SIZE", group_size).then(source.clone())
+        } else {
+            source.clone()
+        }
     }
 }

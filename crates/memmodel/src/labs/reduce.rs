@@ -11,7 +11,7 @@ pub const LAB: Lab = Lab {
     parameters: &["__global int *sums", "__global const int *in", "int n"],
     starter: || embed!("reduce/starter.cl"),
     solution: || embed!("reduce/solution.cl"),
-    steps: &[Step("one item a group", || embed!("reduce/naive.cl"))],
+    steps: &[Step { name: "one item a group", source: || embed!("reduce/naive.cl") }],
     group_size: 256,
     smallest_group: 2,
     requires: &[Local, Barrier],

@@ -14,7 +14,7 @@ pub const LAB: Lab = Lab {
     parameters: &["__global int *out", "__global const int *in"],
     starter: || embed!("spaces/starter.cl"),
     solution: || embed!("spaces/solution.cl"),
-    steps: &[Step("global memory only", || embed!("spaces/naive.cl"))],
+    steps: &[Step { name: "global memory only", source: || embed!("spaces/naive.cl") }],
     group_size: GROUP,
     smallest_group: GROUP,
     requires: &[],
@@ -25,7 +25,9 @@ pub const LAB: Lab = Lab {
 
 pub fn expected(input: &[i32]) -> Vec<i32> {
     let cell = |i: usize| {
-        (0..4).map(|k| input[i - i % GROUP + (i + k) % GROUP]).sum::<i32>() * FACTORS[i / GROUP % 4]
+        let group = i / GROUP;
+        let sum: i32 = (0..4).map(|k| input[group * GROUP + (i + k) % GROUP]).sum();
+        sum * FACTORS[group % FACTORS.len()]
     };
     (0..input.len()).map(cell).collect()
 }
@@ -35,6 +37,6 @@ pub fn case(input: Vec<i32>) -> Case {
         label: format!("{} elements", input.len()),
         grid: Grid::line(input.len() as u64, GROUP),
         arguments: vec![Argument::Output(expected(&input)), Argument::Input(input)],
-        layout: Layout::Items(GROUP),
+        layout: Layout::Items { group: GROUP },
     }
 }

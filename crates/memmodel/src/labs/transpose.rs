@@ -14,10 +14,11 @@ pub const LAB: Lab = Lab {
     starter: || embed!("transpose/starter.cl"),
     solution: || embed!("transpose/solution.cl"),
     steps: &[
-        Step("no tile", || embed!("transpose/starter.cl")),
-        Step("tile, not padded", || {
-            Source::default().define("PADDING", 0).then(embed!("transpose/solution.cl"))
-        }),
+        Step { name: "no tile", source: || embed!("transpose/starter.cl") },
+        Step {
+            name: "tile, not padded",
+            source: || Source::default().define("PADDING", 0).then(embed!("transpose/solution.cl")),
+        },
     ],
     group_size: 8 * TILE,
     smallest_group: TILE,
@@ -31,7 +32,9 @@ fn case(draw: Draw) -> Case {
     // As near to a square as the size's factors allow.
     let height =
         (1..=draw.size.isqrt()).rfind(|&height| draw.size.is_multiple_of(height)).unwrap_or(1);
-    let (width, input, rows) = (draw.size / height, draw.input(draw.size), draw.group / TILE);
+    let width = draw.size / height;
+    let input = draw.input(draw.size);
+    let group_rows = draw.group / TILE;
     let transposed =
         (0..draw.size).map(|cell| input[cell % height * width + cell / height]).collect();
     Case {
@@ -42,7 +45,10 @@ fn case(draw: Draw) -> Case {
             Argument::Number(width),
             Argument::Number(height),
         ],
-        grid: Grid::plane([width as u64, (height.div_ceil(TILE) * rows) as u64], [TILE, rows]),
-        layout: Layout::Tiles(height, TILE),
+        grid: Grid::plane(
+            [width as u64, (height.div_ceil(TILE) * group_rows) as u64],
+            [TILE, group_rows],
+        ),
+        layout: Layout::Tiles { row_length: height, side: TILE },
     }
 }

@@ -1,10 +1,11 @@
-//! What a kernel's text uses. A race can pass by luck; a missing word cannot.
+//! Which techniques a kernel's text uses. A kernel with a race can give the right output by luck,
+//! so the checker also looks for the barrier or the atomics in its text.
 
 use clcore::Source;
 
 use crate::{
     labs::{Lab, Technique},
-    report::{Fault, Verdict},
+    report::{Finding, Verdict},
 };
 
 /// Operations by the whole group wait for it, as a barrier does.
@@ -19,38 +20,32 @@ fn is_one_of(word: &str, prefix: &str, operations: &[&str]) -> bool {
 }
 
 /// The identifiers and signs outside comments and strings, in order.
-pub struct Words(Vec<String>);
+pub struct Words {
+    words: Vec<String>,
+}
 
 impl Words {
     pub fn of(source: &Source) -> Self {
-        let (text, mut words) = (source.text(), Vec::new());
+        let text = source.text();
+        let mut words = Vec::new();
         let mut rest = text.as_str();
         while let Some(first) = rest.chars().next() {
-            let until = |from: usize, end: &str| {
-                rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
-            };
-            let word =
-                rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
-            let length = match first {
-                '/' if rest.starts_with("//") => rest.find(['\n', '\r']).unwrap_or(rest.len()),
-                '/' if rest.starts_with("/*") => until(2, "*/"),
-                '"' => rest[1..].find(['"', '\n']).map_or(rest.len(), |at| at + 2),
-                _ => word.max(first.len_utf8()),
-            };
-            if word > 0 || (length == 1 && !first.is_whitespace()) {
-                words.push(rest[..length].to_string());
+            let (token, after) = rest.split_at(token_length(first, rest));
+            let is_sign = token.len() == 1 && !first.is_whitespace();
+            if is_in_identifier(first) || is_sign {
+                words.push(token.to_string());
             }
-            rest = &rest[length..];
+            rest = after;
         }
-        Self(words)
+        Self { words }
     }
 
     pub fn prints(&self) -> bool {
-        self.0.iter().any(|word| word == "printf")
+        self.words.iter().any(|word| word == "printf")
     }
 
     pub fn uses(&self, technique: Technique) -> bool {
-        self.0.iter().enumerate().any(|(at, word)| match technique {
+        self.words.iter().enumerate().any(|(at, word)| match technique {
             Technique::Local => word.trim_start_matches("__") == "local" && !self.is_idle_array(at),
             Technique::Constant => word.trim_start_matches("__") == "constant",
             Technique::Barrier => {
@@ -65,17 +60,15 @@ impl Words {
 
     /// Whether the declaration at `at` is of a single array that is at most written, never read.
     fn is_idle_array(&self, at: usize) -> bool {
-        let mut statements = self.0[at..].splitn(2, |word| word == ";");
-        let (declaration, later) =
-            (statements.next().unwrap_or_default(), statements.next().unwrap_or_default());
-        let Some(open) = declaration.iter().position(|word| word == "[") else { return false };
-        let is_read = |from: usize| match after_subscripts(&later[from..]) {
-            [first, second, ..] => first != "=" || second == "=",
-            _ => true,
-        };
-        let name = &declaration[open - 1];
-        !declaration.iter().any(|word| word == "," || word == ")")
-            && !later.iter().enumerate().any(|(n, word)| word == name && is_read(n + 1))
+        let mut statements = self.words[at..].splitn(2, |word| word == ";");
+        let declaration = statements.next().unwrap_or_default();
+        let later = statements.next().unwrap_or_default();
+        let Some(bracket) = declaration.iter().position(|word| word == "[") else { return false };
+        let name = &declaration[bracket - 1];
+        // A comma or a parenthesis means several arrays, or a function's parameter.
+        let is_single = !declaration.iter().any(|word| word == "," || word == ")");
+        let mut mentions = (0..later.len()).filter(|&n| later[n] == *name);
+        is_single && mentions.all(|n| is_assignment(after_subscripts(&later[n + 1..])))
     }
 
     pub fn lacks_barrier(&self) -> bool {
@@ -83,9 +76,9 @@ impl Words {
     }
 
     /// What keeps a right answer from passing `lab`.
-    pub fn shortfall(&self, lab: &Lab) -> Option<Fault> {
+    pub fn shortfall(&self, lab: &Lab) -> Option<Finding> {
         let by_luck = |why| {
-            Fault::new(
+            Finding::new(
                 Verdict::Race,
                 format!("The answer was right here, but only by luck: {why}."),
             )
@@ -102,12 +95,13 @@ impl Words {
                     "The answer is right, but this lab is about {}, which the kernel does not use yet.",
                     name(*technique)
                 );
-                Some(Fault::new(Verdict::Incomplete, message))
+                Some(Finding::new(Verdict::Incomplete, message))
             }
             None => None,
         }
     }
 
+    /// Notes for an answer that passes without what the lab suggests.
     pub fn remarks(&self, lab: &Lab) -> Vec<String> {
         let unused = lab.suggests.iter().filter(|&&technique| !self.uses(technique));
         unused
@@ -116,6 +110,32 @@ impl Words {
             })
             .collect()
     }
+}
+
+fn is_in_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The bytes of the comment, string, identifier or lone character at the start of `text`, whose
+/// first character is `first`.
+fn token_length(first: char, text: &str) -> usize {
+    let end = if text.starts_with("//") {
+        text.find(['\n', '\r'])
+    } else if let Some(comment) = text.strip_prefix("/*") {
+        comment.find("*/").map(|inside| inside + "/**/".len())
+    } else if let Some(string) = text.strip_prefix('"') {
+        string.find(['"', '\n']).map(|inside| inside + r#""""#.len())
+    } else if is_in_identifier(first) {
+        text.find(|c| !is_in_identifier(c))
+    } else {
+        Some(first.len_utf8())
+    };
+    end.unwrap_or(text.len())
+}
+
+/// Whether `words` begin with `=`, and not with `==`.
+fn is_assignment(words: &[String]) -> bool {
+    matches!(words, [first, second, ..] if first == "=" && second != "=")
 }
 
 /// What follows any number of `[...]`.

@@ -1,0 +1,120 @@
+//! The worker's jobs and events, and what the commands share on the device.
+//!
+//! A command adds a variant to [`Job`], and does its work in a `worker.rs` of its own.
+
+mod candidate;
+mod diagnose;
+mod harness;
+mod signature;
+pub mod timing;
+
+use std::time::Duration;
+
+use clcore::{
+    Device, Error, Result, Session, Source,
+    worker::{SHORT_TIMEOUT, Sink},
+};
+use serde::{Deserialize, Serialize};
+
+pub use candidate::{Candidate, Signature};
+pub use harness::Guards;
+
+use crate::{
+    check, demo, labs,
+    report::{Finding, Trace},
+    run,
+};
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// The classic demo on the numbers from 1 to `width`.
+    Demo { source: Source, width: usize },
+    /// The classic demo, with one work-item watched.
+    Explain { item: usize },
+    /// An answer at every size, and then its speed.
+    Check { lab: String, source: Source },
+    /// An answer at one small size, for a worker that Oclgrind watches.
+    Simulate { lab: String, source: Source },
+    /// The speed of one of the lab's own kernels.
+    Time { lab: String, source: Source },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    Reached(Stage),
+    Output(Vec<i32>),
+    Traced(Trace),
+    /// What is wrong with the kernel. A later one replaces it.
+    Failed(Finding),
+    Timed {
+        elements: usize,
+        samples_s: Vec<f64>,
+    },
+    Note(String),
+}
+
+/// What the worker is doing. If it dies or falls silent, the stage tells the parent whom to blame.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Stage {
+    /// Nothing that goes wrong is the kernel's doing.
+    #[default]
+    Opening,
+    /// A crash or a hang is the kernel's doing.
+    Building,
+    /// A crash, a hang or an error from the driver is the kernel's doing.
+    Running,
+    /// As `Running`, except that taking too long is only slowness.
+    Timing,
+}
+
+/// Why a job stopped early.
+pub enum Stop {
+    /// The kernel is at fault, which is a result.
+    Fault(Finding),
+    /// The work could not be done.
+    Error(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// The result of a step that may find fault with the kernel.
+pub type Judged<T = ()> = std::result::Result<T, Stop>;
+
+impl clcore::worker::Job for Job {
+    type Event = Event;
+
+    fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
+        match self.perform(&Session::open(device)?, sink) {
+            Ok(()) => {}
+            Err(Stop::Fault(fault)) => sink.emit(Event::Failed(fault)),
+            Err(Stop::Error(error)) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn timeout(&self) -> Duration {
+        SHORT_TIMEOUT
+    }
+}
+
+impl Job {
+    fn perform(&self, session: &Session, sink: &Sink<Event>) -> Judged {
+        match self {
+            Self::Demo { source, width } => demo::worker::classic(session, sink, source, *width),
+            Self::Explain { item } => demo::worker::explain(session, sink, *item),
+            Self::Check { lab, source } => {
+                check::worker::check(session, sink, labs::find(lab)?, source)
+            }
+            Self::Simulate { lab, source } => {
+                check::worker::simulate(session, sink, labs::find(lab)?, source)
+            }
+            Self::Time { lab, source } => {
+                run::worker::time(session, sink, labs::find(lab)?, source)
+            }
+        }
+    }
+}
