@@ -1,15 +1,13 @@
 //! The command line, and the request that it makes.
 
+use std::{ffi::OsString, path::PathBuf};
+
 use clcore::{
-    Result, app,
-    cli::{Args, Command, DEFINE, Flag, PREAMBLE, Tool},
+    Result, Source, app,
+    cli::{Args, Command, DEFINE, Flag, PREAMBLE, Table},
 };
 
-use crate::{
-    properties,
-    report::Report,
-    require::{self, Requirement},
-};
+use crate::{properties, require::Requirement};
 
 const LIST: Flag = Flag::switch("--list", "a line for each device");
 const ALL: Flag = Flag::switch("--all", "every property");
@@ -20,31 +18,67 @@ const REQUIRE: Flag =
     Flag::value("--require", "TEST", "exit 1 unless a device passes; repeatable").repeatable();
 const VIEWS: &[Flag] = &[LIST, ALL, RAW, PROP, REQUIRE];
 
-pub const TOOL: Tool = Tool::new(
-    "devinfo",
-    env!("CARGO_PKG_VERSION"),
-    "What OpenCL devices are here, what can they do, and if there are none, why?",
-    &[
-        Command::new("info", "describe the devices").flags(VIEWS).examples(&[
-            "devinfo --list",
-            "devinfo -d best --prop max_compute_units",
-            "devinfo --require cl_khr_fp64 --require 'global_mem_size>=8GB'",
-        ]),
-        Command::new("doctor", "find where OpenCL breaks, and how to mend it")
-            .examples(&["devinfo doctor"]),
-        Command::new("diff", "what differs between two devices or saved results")
-            .operands("A B")
-            .examples(&["devinfo diff gpu cpu", "devinfo diff before.json after.json"]),
-        Command::new("kernel", "build a file; show its log and its kernels' needs")
-            .operands("FILE")
-            .flags(&[DEFINE, PREAMBLE])
-            .examples(&["devinfo kernel blur.cl -D RADIUS=3"]),
-        Command::new("show", "print a result saved with --json")
-            .operands("FILE")
-            .flags(VIEWS)
-            .examples(&["devinfo show lab.json --all"]),
-    ],
-);
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Info,
+    Doctor,
+    Diff,
+    Kernel,
+    Show,
+}
+
+pub fn table() -> Table<Mode> {
+    let about = "What OpenCL devices are here, what can they do, and if there are none, why?";
+    Table::new("devinfo", env!("CARGO_PKG_VERSION"), about)
+        .command(
+            Mode::Info,
+            Command::new("info", "describe the devices").flags(VIEWS).examples(&[
+                "devinfo --list",
+                "devinfo -d best --prop max_compute_units",
+                "devinfo --require cl_khr_fp64 --require 'global_mem_size>=8GB'",
+            ]),
+        )
+        .command(
+            Mode::Doctor,
+            Command::new("doctor", "find where OpenCL breaks, and how to mend it")
+                .examples(&["devinfo doctor"]),
+        )
+        .command(
+            Mode::Diff,
+            Command::new("diff", "what differs between two devices or saved results")
+                .operands("A B")
+                .examples(&["devinfo diff gpu cpu", "devinfo diff before.json after.json"]),
+        )
+        .command(
+            Mode::Kernel,
+            Command::new("kernel", "build a file; show its log and its kernels' needs")
+                .operands("FILE")
+                .flags(&[DEFINE, PREAMBLE])
+                .examples(&["devinfo kernel blur.cl -D RADIUS=3"]),
+        )
+        .command(
+            Mode::Show,
+            Command::new("show", "print a result saved with --json")
+                .operands("FILE")
+                .flags(VIEWS)
+                .examples(&["devinfo show lab.json --all"]),
+        )
+}
+
+pub enum Request {
+    Info(View),
+    Doctor,
+    /// Each side is a file or a device selector.
+    Diff {
+        a: OsString,
+        b: OsString,
+    },
+    Kernel(Source),
+    Show {
+        file: PathBuf,
+        view: View,
+    },
+}
 
 pub enum View {
     Summary,
@@ -55,8 +89,16 @@ pub enum View {
     Require(Vec<Requirement>),
 }
 
-pub struct Request {
-    pub view: View,
+pub fn request(mode: Mode, args: &Args) -> Result<Request> {
+    // The parser has counted the operands against the table.
+    let operand = |index: usize| args.operands()[index].clone();
+    Ok(match mode {
+        Mode::Info => Request::Info(view(args)?),
+        Mode::Doctor => Request::Doctor,
+        Mode::Diff => Request::Diff { a: operand(0), b: operand(1) },
+        Mode::Kernel => Request::Kernel(args.preamble()?.then(Source::read(operand(0).as_ref())?)),
+        Mode::Show => Request::Show { file: operand(0).into(), view: view(args)? },
+    })
 }
 
 fn requirement(text: &str) -> std::result::Result<Requirement, String> {
@@ -71,34 +113,20 @@ fn requirement(text: &str) -> std::result::Result<Requirement, String> {
     Ok(requirement)
 }
 
-pub fn request(args: &Args) -> Result<Request> {
+fn view(args: &Args) -> Result<View> {
     args.exclusive(&LIST, &[ALL, RAW, PROP])?;
     args.exclusive(&REQUIRE, &[LIST, ALL, RAW, PROP])?;
-    let view = match () {
-        () if args.has(&REQUIRE) => View::Require(args.values(&REQUIRE, requirement)?),
-        () if args.has(&PROP) => View::Only(args.values(&PROP, properties::matching)?.concat()),
-        () if args.has(&RAW) => View::Raw,
-        () if args.has(&ALL) => View::All,
-        () if args.has(&LIST) => View::List,
-        () => View::Summary,
-    };
-    Ok(Request { view })
-}
-
-impl Request {
-    /// The JSON entry for a device: every property, unless `--prop` names some.
-    pub fn narrow(&self, report: &Report) -> Report {
-        let mut report = report.clone();
-        match &self.view {
-            View::Only(names) => {
-                report.answers.properties.retain(|name, _| names.contains(&name.as_str()));
-                report.answers.failed.retain(|name, _| names.contains(&name.as_str()));
-            }
-            View::Require(requirements) => {
-                report.unmet = Some(require::unmet(requirements, &report))
-            }
-            _ => {}
-        }
-        report
-    }
+    Ok(if args.has(&REQUIRE) {
+        View::Require(args.values(&REQUIRE, requirement)?)
+    } else if args.has(&PROP) {
+        View::Only(args.values(&PROP, properties::matching)?.concat())
+    } else if args.has(&RAW) {
+        View::Raw
+    } else if args.has(&ALL) {
+        View::All
+    } else if args.has(&LIST) {
+        View::List
+    } else {
+        View::Summary
+    })
 }

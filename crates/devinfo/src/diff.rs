@@ -2,15 +2,19 @@
 
 use std::{ffi::OsStr, path::Path};
 
-use clcore::{Error, Identity, Result, Selector, app::App, text};
+use clcore::{
+    Error, Identity, Result, Selector,
+    app::App,
+    text::{self, Page},
+};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
-    job,
     properties::{self, Kind, items, raw, readable},
     report::{Answers, Machine},
     survey::Survey,
+    worker::Job,
 };
 
 /// These change from one moment to the next. A LUID lasts until a restart, and where it is not
@@ -21,7 +25,18 @@ const VOLATILE: [&str; 3] = [
     "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
 ];
 
-type Side = Vec<(Identity, Answers)>;
+struct Described {
+    device: Identity,
+    answers: Answers,
+}
+
+/// The devices at one position of the two sides. It is also the JSON entry.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Pairing<'a> {
+    Both { device: &'a Identity, other_device: &'a Identity, differences: Vec<Difference> },
+    One { device: &'a Identity, only_in: &'static str },
+}
 
 #[derive(Serialize)]
 struct Difference {
@@ -40,110 +55,136 @@ struct Change {
     removed: Vec<String>,
 }
 
-pub fn run(app: &mut App, a: &OsStr, b: &OsStr) -> Result<()> {
-    // Files first, so that a bad one is refused before any driver is loaded.
-    let saved = [read_if_file(app, a)?, read_if_file(app, b)?];
-    let mut survey = None;
-    let mut side =
-        |saved: Option<Side>, word| saved.map_or_else(|| ask(app, &mut survey, word), Ok);
-    let [saved_a, saved_b] = saved;
-    let (a, b) = (side(saved_a, a)?, side(saved_b, b)?);
+impl Pairing<'_> {
+    fn differs(&self) -> bool {
+        match self {
+            Self::Both { differences, .. } => !differences.is_empty(),
+            Self::One { .. } => true,
+        }
+    }
+}
 
-    let mut out = String::new();
-    for index in 0..a.len().max(b.len()) {
-        let (differs, entry) = match (a.get(index), b.get(index)) {
-            (Some((a, of_a)), Some((b, of_b))) => {
-                let differences = differences(of_a, of_b);
-                out += &format!("A: {a}\nB: {b}\n");
-                out.extend(differences.iter().map(render));
-                out += &format!("Properties that differ: {}\n", differences.len());
-                (
-                    !differences.is_empty(),
-                    json!({ "device": a, "other_device": b, "differences": differences }),
-                )
-            }
-            (Some((device, _)), None) | (None, Some((device, _))) => {
-                let side = if index < a.len() { "A" } else { "B" };
-                out += &format!("Only in {side}: {device}\n");
-                (true, json!({ "device": device, "only_in": side }))
-            }
-            (None, None) => unreachable!("the index is below one length"),
-        };
-        app.record(&entry);
-        if differs {
+pub fn run(app: &mut App<Job>, a: &OsStr, b: &OsStr) -> Result<()> {
+    // Files first, so that a bad one is refused before any driver is loaded.
+    let saved_a = read_if_file(app, a)?;
+    let saved_b = read_if_file(app, b)?;
+    let mut survey = None;
+    let a = saved_a.map_or_else(|| ask(app, &mut survey, a), Ok)?;
+    let b = saved_b.map_or_else(|| ask(app, &mut survey, b), Ok)?;
+    let pairings = pair(&a, &b);
+    for pairing in &pairings {
+        app.record(pairing);
+        if pairing.differs() {
             app.fail();
         }
     }
-    app.print(if out.is_empty() { "Neither side has a device.\n" } else { &out })
+    app.print(&render(app.page(), &pairings))
 }
 
-fn read_if_file(app: &App, word: &OsStr) -> Result<Option<Side>> {
+fn read_if_file(app: &App<Job>, word: &OsStr) -> Result<Option<Vec<Described>>> {
     let path = Path::new(word);
-    if !(path.is_file()
-        || path.components().count() > 1
-        || path.extension().is_some_and(|ending| ending == "json"))
-    {
+    let looks_like_a_file =
+        path.components().count() > 1 || path.extension().is_some_and(|ending| ending == "json");
+    if !looks_like_a_file && !path.is_file() {
         return Ok(None);
     }
-    let machine = Machine::from_saved(app.read_saved(path)?)?;
-    Ok(Some(machine.results.into_iter().map(|report| (report.device, report.answers)).collect()))
+    let reports = Machine::from_saved(app.read_saved(path)?)?.results.into_iter();
+    Ok(Some(
+        reports
+            .map(|report| Described { device: report.device, answers: report.answers })
+            .collect(),
+    ))
 }
 
-fn ask(app: &App, survey: &mut Option<Survey>, word: &OsStr) -> Result<Side> {
+/// The live devices that `word` selects. The survey is opened by the first side that needs it.
+fn ask(app: &App<Job>, survey: &mut Option<Survey>, word: &OsStr) -> Result<Vec<Described>> {
     let word = word.to_string_lossy();
     let selector: Selector =
         word.parse().map_err(|why| Error::Usage(text::clean(&format!("'{word}': {why}"))))?;
-    let Survey { runner, .. } = match survey {
+    let survey = match survey {
         Some(survey) => survey,
-        None => survey.insert(Survey::open(app.settings())?),
+        None => survey.insert(Survey::open(&app.launcher())?),
     };
-    let inventory = runner.inventory().clone();
-    let describe = |device: &clcore::DeviceEntry| {
-        Ok((
-            device.identity.clone(),
-            job::describe(runner, Some(device))?.pop().unwrap_or_default(),
-        ))
+    let inventory = survey.runner.inventory().clone();
+    let describe = |entry: &clcore::DeviceEntry| {
+        Ok(Described { device: entry.identity.clone(), answers: survey.answers_of(entry)? })
     };
     selector.select(&inventory)?.into_iter().map(describe).collect()
 }
 
-fn differences(a: &Answers, b: &Answers) -> Vec<Difference> {
-    let names = a
-        .properties
-        .keys()
-        .chain(b.properties.keys().filter(|name| !a.properties.contains_key(*name)));
-    let difference = |name: &String| {
-        let [a, b] = [a, b].map(|side| side.properties.get(name).cloned().unwrap_or_default());
-        let ordered = properties::row(name).is_some_and(|row| matches!(row.kind, Kind::Numbers(_)));
-        let only_in = |one, other| {
-            items(one).into_iter().filter(|item| !items(other).contains(item)).collect()
-        };
-        let change = (a.is_array() && b.is_array() && !ordered)
-            .then(|| Change { added: only_in(&b, &a), removed: only_in(&a, &b) });
-        let differs =
-            change.as_ref().map_or(a != b, |change| change.added.len() + change.removed.len() > 0);
-        differs.then(|| Difference { name: name.clone(), a, b, change })
+fn pair<'a>(a: &'a [Described], b: &'a [Described]) -> Vec<Pairing<'a>> {
+    let at = |index: usize| match (a.get(index), b.get(index)) {
+        (Some(a), Some(b)) => Some(Pairing::Both {
+            device: &a.device,
+            other_device: &b.device,
+            differences: differences(&a.answers, &b.answers),
+        }),
+        (Some(a), None) => Some(Pairing::One { device: &a.device, only_in: "A" }),
+        (None, Some(b)) => Some(Pairing::One { device: &b.device, only_in: "B" }),
+        (None, None) => None,
     };
-    names.filter(|name| !VOLATILE.contains(&name.as_str())).filter_map(difference).collect()
+    (0..).map_while(at).collect()
 }
 
-fn render(Difference { name, a, b, change }: &Difference) -> String {
+fn differences(a: &Answers, b: &Answers) -> Vec<Difference> {
+    let only_in_b = b.properties.keys().filter(|name| !a.properties.contains_key(*name));
+    let names = a.properties.keys().chain(only_in_b);
+    let value = |side: &Answers, name: &str| side.properties.get(name).cloned().unwrap_or_default();
+    names
+        .filter(|name| !VOLATILE.contains(&name.as_str()))
+        .filter_map(|name| difference(name, value(a, name), value(b, name)))
+        .collect()
+}
+
+fn difference(name: &str, a: Value, b: Value) -> Option<Difference> {
+    // In a list of numbers, such as the work-item sizes, the position matters. Other lists are sets.
+    let ordered = properties::row(name).is_some_and(|row| matches!(row.kind, Kind::Numbers(_)));
+    let change = (a.is_array() && b.is_array() && !ordered)
+        .then(|| Change { added: items_not_in(&b, &a), removed: items_not_in(&a, &b) });
+    let differs = match &change {
+        Some(Change { added, removed }) => !added.is_empty() || !removed.is_empty(),
+        None => a != b,
+    };
+    differs.then(|| Difference { name: name.into(), a, b, change })
+}
+
+fn items_not_in(list: &Value, other: &Value) -> Vec<String> {
+    let other = items(other);
+    items(list).into_iter().filter(|item| !other.contains(item)).collect()
+}
+
+fn render(page: Page, pairings: &[Pairing]) -> String {
+    if pairings.is_empty() {
+        return "Neither side has a device.\n".into();
+    }
+    let mut out = String::new();
+    for pairing in pairings {
+        match pairing {
+            Pairing::Both { device, other_device, differences } => {
+                out += &format!("A: {device}\nB: {other_device}\n");
+                out.extend(differences.iter().map(render_difference));
+                out += &format!("Properties that differ: {}\n", differences.len());
+            }
+            Pairing::One { device, only_in } => out += &format!("Only in {only_in}: {device}\n"),
+        }
+    }
+    page.fold(&out)
+}
+
+fn render_difference(Difference { name, a, b, change }: &Difference) -> String {
     let lines: Vec<_> = match change {
-        Some(Change { added, removed }) => added
-            .iter()
-            .map(|item| format!("+ {item}"))
-            .chain(removed.iter().map(|item| format!("- {item}")))
-            .collect(),
+        Some(Change { added, removed }) => {
+            let added = added.iter().map(|item| format!("+ {item}"));
+            let removed = removed.iter().map(|item| format!("- {item}"));
+            added.chain(removed).collect()
+        }
         None => {
             // Two sizes may round to the same text.
-            let show = if readable(name, a) == readable(name, b) { raw } else { readable };
-            let side = |label, value: &Value| {
-                format!(
-                    "{label}: {}",
-                    if value.is_null() { "not reported".into() } else { show(name, value) }
-                )
+            let format = if readable(name, a) == readable(name, b) { raw } else { readable };
+            let shown = |value: &Value| {
+                if value.is_null() { "not reported".into() } else { format(name, value) }
             };
-            vec![side("A", a), side("B", b)]
+            vec![format!("A: {}", shown(a)), format!("B: {}", shown(b))]
         }
     };
     format!("  {}\n{}", text::clean(name), text::block("    ", &lines.join("\n")))

@@ -1,82 +1,87 @@
 //! `devinfo kernel`: build a user's file on each selected device.
 
-use clcore::{Error, Identity, Resources, Result, Selector, Source, app::App, text, units};
+use clcore::{
+    DeviceEntry, Error, Identity, Result, Selector, Source,
+    app::{self, App},
+    text::{self, Page},
+    units,
+    worker::Runner,
+};
 use serde::Serialize;
 
 use crate::{
     doctor,
-    job::{Event, Order},
-    survey::{self, Survey},
+    report::KernelNeeds,
+    survey::Survey,
+    worker::{Event, Job},
 };
 
 #[derive(Serialize)]
-struct Built {
+struct Build {
     device: Identity,
     built: bool,
     log: String,
-    kernels: Vec<Kernel>,
+    kernels: Vec<KernelNeeds>,
 }
 
-#[derive(Serialize)]
-struct Kernel {
-    name: String,
-    #[serde(flatten)]
-    resources: Resources,
-}
-
-pub fn run(app: &mut App, source: Source) -> Result<()> {
-    let mut survey = Survey::open(app.settings())?;
-    doctor::warnings(&survey)
-        .iter()
-        .for_each(|finding| clcore::app::notice("warning", &finding.message));
-    let (job, mut first) = (Order::Build(source), Ok(()));
-    for device in app.select(survey.runner.inventory(), Selector::All)? {
-        let mut result = Built {
-            device: device.identity.clone(),
-            built: true,
-            log: String::new(),
-            kernels: Vec::new(),
-        };
-        let outcome = survey.runner.run(&device, &job, |event| {
-            match event {
-                Event::Log(log) => result.log = log,
-                Event::Kernel(name, resources) => result.kernels.push(Kernel { name, resources }),
-                Event::Answers(_) => {}
-            }
-            Ok(())
-        });
-        match outcome {
-            Ok(()) => {}
-            Err(Error::Build { log, .. }) => {
-                (result.built, result.log) = (false, log);
-                app.fail();
-            }
-            Err(Error::Interrupted) => return outcome,
-            Err(error) => {
-                first = first.and(Err(survey::warn_of(&device.identity, error)));
-                continue;
-            }
-        }
-        app.record(&result);
-        app.print(&render(&result))?;
+pub fn run(app: &mut App<Job>, source: Source) -> Result<()> {
+    let mut survey = Survey::open(&app.launcher())?;
+    for finding in doctor::warnings(&survey) {
+        app::notice("warning", &finding.message);
     }
-    first
+    let job = Job::Build(source);
+    let devices = app.select(survey.runner.inventory(), Selector::All)?;
+    app.for_each_of(&devices, |app, device| {
+        let build = build_on(&mut survey.runner, device, &job)?;
+        if !build.built {
+            app.fail();
+        }
+        app.record(&build);
+        app.print(&render(app.page(), &build))
+    })
 }
 
-fn render(Built { device, built, log, kernels }: &Built) -> String {
+/// A file that does not compile is a result, not an error.
+fn build_on(runner: &mut Runner<Job>, device: &DeviceEntry, job: &Job) -> Result<Build> {
+    let mut build = Build {
+        device: device.identity.clone(),
+        built: true,
+        log: String::new(),
+        kernels: Vec::new(),
+    };
+    let outcome = runner.run(device, job, |event| {
+        match event {
+            Event::Log(log) => build.log = log,
+            Event::Kernel(kernel) => build.kernels.push(kernel),
+            Event::Answers(_) => {}
+        }
+        Ok(())
+    });
+    match outcome {
+        Ok(()) => Ok(build),
+        Err(Error::Build { log, .. }) => Ok(Build { built: false, log, ..build }),
+        Err(error) => Err(error),
+    }
+}
+
+fn render(page: Page, Build { device, built, log, kernels }: &Build) -> String {
     let verdict = text::verdict(if *built { "builds" } else { "does not build" }, *built);
     let mut out = format!("{device}: {verdict}\n{}", text::block("  ", log));
     if *built {
-        out += &format!(
-            "  {:<24}{:>12}{:>10}{:>11}{:>11}\n",
-            "kernel", "group limit", "multiple", "local", "private"
-        );
+        out += &row(["kernel", "group limit", "multiple", "local", "private"]);
     }
-    for Kernel { name, resources } in kernels {
-        let [local, private] = [resources.local_bytes, resources.private_bytes].map(units::binary);
-        let (name, limit, multiple) =
-            (text::clean(name), resources.max_group_size, resources.preferred_group_multiple);
-        out += &format!("  {name:<24}{limit:>12}{multiple:>10}{local:>11}{private:>11}\n");
+    for KernelNeeds { name, resources } in kernels {
+        out += &row([
+            &text::clean(name),
+            &resources.max_group_size.to_string(),
+            &resources.preferred_group_multiple.to_string(),
+            &units::binary(resources.local_bytes),
+            &units::binary(resources.private_bytes),
+        ]);
     }
-    out
+    page.fold(&out)
+}
+
+fn row([name, limit, multiple, local, private]: [&str; 5]) -> String {
+    format!("  {name:<24}{limit:>12}{multiple:>10}{local:>11}{private:>11}\n")
 }

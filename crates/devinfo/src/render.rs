@@ -1,6 +1,6 @@
 //! The views of a machine.
 
-use clcore::text::{self, clean, heading};
+use clcore::text::{self, Page, clean, heading};
 
 use crate::{
     properties::{self, Group, readable},
@@ -8,7 +8,14 @@ use crate::{
     require::{self, Requirement},
 };
 
-/// The default view. A line's properties, less `CL_DEVICE_`, take the places of its `{}`.
+/// The widths of the label columns.
+const SUMMARY_LABELS: usize = 19;
+const PROPERTY_LABELS: usize = 49;
+/// A value that would get fewer columns beside its label goes under it.
+const NARROWEST_VALUE: usize = 23;
+
+/// The default view: groups of labelled templates. `{NAME}` stands for the property
+/// `CL_DEVICE_NAME`, and `{NAME:raw}` for the same without its unit.
 const SUMMARY: &[(&str, &[(&str, &str)])] = &[
     (
         "Identity",
@@ -53,35 +60,44 @@ const SUMMARY: &[(&str, &[(&str, &str)])] = &[
                 "Image support",
                 "{IMAGE_SUPPORT}; {MAX_READ_IMAGE_ARGS} read and {MAX_WRITE_IMAGE_ARGS} write arguments",
             ),
-            ("Largest 2D image", "{IMAGE2D_MAX_WIDTH} x {IMAGE2D_MAX_HEIGHT}"),
+            ("Largest 2D image", "{IMAGE2D_MAX_WIDTH:raw} x {IMAGE2D_MAX_HEIGHT}"),
             (
                 "Largest 3D image",
-                "{IMAGE3D_MAX_WIDTH} x {IMAGE3D_MAX_HEIGHT} x {IMAGE3D_MAX_DEPTH}",
+                "{IMAGE3D_MAX_WIDTH:raw} x {IMAGE3D_MAX_HEIGHT:raw} x {IMAGE3D_MAX_DEPTH}",
             ),
         ],
     ),
 ];
 
-fn line(label: &str, width: usize, value: &str) -> String {
-    // On a narrow terminal the value goes under its label.
-    match text::terminal_width().is_some_and(|columns| columns < width + 28) {
-        true => format!("    {label}\n") + &text::wrap("      ", "      ", value),
-        false => text::wrap(&format!("    {label:<width$} "), &" ".repeat(width + 5), value),
+fn labelled(page: Page, label: &str, label_width: usize, value: &str) -> String {
+    let head = format!("    {label:<label_width$} ");
+    let indent = " ".repeat(label_width + 5);
+    let longest_word = value.split(' ').map(|word| word.chars().count()).max().unwrap_or(0);
+    let needed = (head.len() + longest_word).max(indent.len() + NARROWEST_VALUE);
+    if page.terminal_width().is_some_and(|columns| columns < needed) {
+        format!("    {label}\n") + &page.wrap("      ", "      ", value)
+    } else {
+        page.wrap(&head, &indent, value)
     }
 }
 
 fn fill_in(template: &str, answers: &Answers) -> String {
-    let value = |short| {
-        let name = properties::named(short)?.name;
-        Some(readable(name, answers.properties.get(name)?))
+    let value = |placeholder: &str| {
+        let without_unit = placeholder.strip_suffix(":raw");
+        let name = properties::named(without_unit.unwrap_or(placeholder))?.name;
+        let format = if without_unit.is_some() { properties::raw } else { readable };
+        Some(format(name, answers.properties.get(name)?))
     };
-    let pieces = template.split(['{', '}']).enumerate();
-    let text: String = pieces
-        .map(
-            |(n, piece)| if n % 2 == 0 { piece.into() } else { value(piece).unwrap_or("?".into()) },
-        )
-        .collect();
-    text.replace(" pixels x", " x")
+    let mut out = String::new();
+    for piece in template.split('}') {
+        let Some((literal, placeholder)) = piece.split_once('{') else {
+            out += piece;
+            continue;
+        };
+        out += literal;
+        out += value(placeholder).as_deref().unwrap_or("?");
+    }
+    out
 }
 
 fn title(report: &Report) -> String {
@@ -91,35 +107,35 @@ fn title(report: &Report) -> String {
 
 fn by_platform(
     machine: &Machine,
-    platform: impl Fn(&PlatformReport) -> String,
-    device: impl Fn(&Report) -> String,
+    platform_body: impl Fn(&PlatformReport) -> String,
+    device_body: impl Fn(&Report) -> String,
 ) -> String {
     let mut out: String =
         machine.loader.iter().map(|path| format!("Loader: {}\n", clean(path))).collect();
-    for own in &machine.platforms {
-        let empty = if own.device_count == 0 { " (no devices)" } else { "" };
+    for platform in &machine.platforms {
+        let empty = if platform.device_count == 0 { " (no devices)" } else { "" };
         out += &format!(
             "\n{}{empty}\n",
-            heading(&format!("Platform {}: {}", own.index, clean(&own.name)))
+            heading(&format!("Platform {}: {}", platform.index, clean(&platform.name)))
         );
-        out.extend(own.library.iter().map(|path| format!("  Library: {}\n", clean(path))));
-        out += &platform(own);
-        out.extend(machine.devices_of(own).map(|report| title(report) + &device(report)));
+        out.extend(platform.library.iter().map(|path| format!("  Library: {}\n", clean(path))));
+        out += &platform_body(platform);
+        out.extend(machine.devices_of(platform).map(|report| title(report) + &device_body(report)));
     }
     out
 }
 
-pub fn summary(machine: &Machine) -> String {
+pub fn summary(page: Page, machine: &Machine) -> String {
     let device = |Report { answers, .. }: &Report| {
         let mut out = String::new();
         for (group, lines) in SUMMARY {
             out += &format!("  {group}\n");
-            out.extend(
-                lines.iter().map(|(label, template)| line(label, 19, &fill_in(template, answers))),
-            );
+            out.extend(lines.iter().map(|(label, template)| {
+                labelled(page, label, SUMMARY_LABELS, &fill_in(template, answers))
+            }));
         }
         out += "  Extensions\n";
-        out += &text::wrap("    ", "    ", &fill_in("{EXTENSIONS}", answers));
+        out += &page.wrap("    ", "    ", &fill_in("{EXTENSIONS}", answers));
         if !answers.failed.is_empty() {
             out += &format!("  Queries that failed: {}; --all shows them.\n", answers.failed.len());
         }
@@ -130,10 +146,10 @@ pub fn summary(machine: &Machine) -> String {
     } else {
         ""
     };
-    by_platform(machine, |_| String::new(), device) + footer
+    page.fold(&(by_platform(machine, |_| String::new(), device) + footer))
 }
 
-fn grouped(groups: &[Group], answers: &Answers) -> String {
+fn grouped(page: Page, groups: &[Group], answers: &Answers) -> String {
     let mut out = String::new();
     for group in groups {
         let shown = |row: &properties::Row| {
@@ -143,7 +159,7 @@ fn grouped(groups: &[Group], answers: &Answers) -> String {
                 .get(row.name)
                 .map(|value| readable(row.name, value))
                 .or_else(failure)?;
-            Some(line(row.name, 49, &value))
+            Some(labelled(page, row.name, PROPERTY_LABELS, &value))
         };
         let rows: String = group.rows.iter().filter_map(shown).collect();
         if !rows.is_empty() {
@@ -153,41 +169,41 @@ fn grouped(groups: &[Group], answers: &Answers) -> String {
     out
 }
 
-pub fn all(machine: &Machine) -> String {
-    by_platform(
+pub fn all(page: Page, machine: &Machine) -> String {
+    page.fold(&by_platform(
         machine,
-        |own| grouped(properties::PLATFORM, &own.answers),
-        |own| grouped(properties::DEVICE, &own.answers),
-    )
+        |platform| grouped(page, properties::PLATFORM, &platform.answers),
+        |report| grouped(page, properties::DEVICE, &report.answers),
+    ))
 }
 
-pub fn list(machine: &Machine) -> String {
+pub fn list(page: Page, machine: &Machine) -> String {
     let entry = |report: &Report| {
         let size = fill_in("{MAX_COMPUTE_UNITS} compute units, {GLOBAL_MEM_SIZE}", &report.answers);
         format!("{}: {size}{}\n", report.device, if report.default { " [default]" } else { "" })
     };
-    machine.results.iter().map(entry).collect()
+    page.fold(&machine.results.iter().map(entry).collect::<String>())
 }
 
 /// Each selected platform and device, with a heading for it.
 fn sections(machine: &Machine) -> impl Iterator<Item = (String, &Answers)> {
-    let everything = machine.results.len()
-        == machine.platforms.iter().map(|own| own.device_count).sum::<usize>();
+    let all_selected = machine.results.len()
+        == machine.platforms.iter().map(|platform| platform.device_count).sum::<usize>();
     let selected = machine
         .platforms
         .iter()
-        .filter(move |own| everything || machine.devices_of(own).next().is_some());
-    selected.flat_map(|own| {
+        .filter(move |platform| all_selected || machine.devices_of(platform).next().is_some());
+    selected.flat_map(|platform| {
         let devices = machine
-            .devices_of(own)
+            .devices_of(platform)
             .map(|report| (format!("Device {}", report.device), &report.answers));
-        [(format!("Platform {}: {}", own.index, clean(&own.name)), &own.answers)]
+        [(format!("Platform {}: {}", platform.index, clean(&platform.name)), &platform.answers)]
             .into_iter()
             .chain(devices)
     })
 }
 
-pub fn raw(machine: &Machine, wanted: impl Fn(&str) -> bool) -> String {
+pub fn raw(page: Page, machine: &Machine, wanted: impl Fn(&str) -> bool) -> String {
     let section = |(title, answers): (String, &Answers)| {
         let values = answers.properties.iter().filter(|(name, _)| wanted(name));
         let values = values
@@ -198,20 +214,22 @@ pub fn raw(machine: &Machine, wanted: impl Fn(&str) -> bool) -> String {
             values.chain(failures).map(|row| format!("{}\n", row.trim_end())).collect();
         if rows.is_empty() { rows } else { format!("# {title}\n{rows}") }
     };
-    sections(machine).map(section).collect()
+    page.fold(&sections(machine).map(section).collect::<String>())
 }
 
 /// `None` if nothing has any of these properties.
-pub fn only(machine: &Machine, names: &[&str]) -> Option<String> {
+pub fn only(page: Page, machine: &Machine, names: &[&str]) -> Option<String> {
     let all = sections(machine).flat_map(|(_, answers)| &answers.properties);
     match all.filter(|(name, _)| names.contains(&name.as_str())).collect::<Vec<_>>()[..] {
         [] => None,
-        [(name, value)] if machine.results.len() == 1 => Some(properties::raw(name, value) + "\n"),
-        _ => Some(raw(machine, |name| names.contains(&name))),
+        [(name, value)] if machine.results.len() == 1 => {
+            Some(page.fold(&(properties::raw(name, value) + "\n")))
+        }
+        _ => Some(raw(page, machine, |name| names.contains(&name))),
     }
 }
 
-pub fn requirements(machine: &Machine, requirements: &[Requirement]) -> String {
+pub fn requirements(page: Page, machine: &Machine, requirements: &[Requirement]) -> String {
     let entry = |report: &Report| {
         let unmet = require::unmet(requirements, report);
         let verdict = text::verdict(
@@ -220,5 +238,5 @@ pub fn requirements(machine: &Machine, requirements: &[Requirement]) -> String {
         );
         format!("{}: {verdict}\n{}", report.device, text::block("  ", &unmet.join("\n")))
     };
-    machine.results.iter().map(entry).collect()
+    page.fold(&machine.results.iter().map(entry).collect::<String>())
 }

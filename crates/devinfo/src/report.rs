@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clcore::{Error, Identity, Result, files::Saved};
+use clcore::{Error, Identity, Resources, Result, files::Saved};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -50,6 +50,13 @@ pub struct Finding {
     pub code: String,
     pub message: String,
     pub fix: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct KernelNeeds {
+    pub name: String,
+    #[serde(flatten)]
+    pub resources: Resources,
 }
 
 impl Machine {

@@ -10,15 +10,22 @@ use crate::{
     report::Report,
 };
 
+#[derive(Debug)]
+pub struct Sign {
+    text: &'static str,
+    /// The orderings of the actual value against the wanted one that pass.
+    accepts: &'static [Ordering],
+}
+
 /// Longer signs first, so that `>=` is not read as `>`.
-const SIGNS: [(&str, &[Ordering]); 7] = [
-    (">=", &[Ordering::Greater, Ordering::Equal]),
-    ("<=", &[Ordering::Less, Ordering::Equal]),
-    ("!=", &[Ordering::Less, Ordering::Greater]),
-    ("==", &[Ordering::Equal]),
-    ("=", &[Ordering::Equal]),
-    (">", &[Ordering::Greater]),
-    ("<", &[Ordering::Less]),
+const SIGNS: &[Sign] = &[
+    Sign { text: ">=", accepts: &[Ordering::Greater, Ordering::Equal] },
+    Sign { text: "<=", accepts: &[Ordering::Less, Ordering::Equal] },
+    Sign { text: "!=", accepts: &[Ordering::Less, Ordering::Greater] },
+    Sign { text: "==", accepts: &[Ordering::Equal] },
+    Sign { text: "=", accepts: &[Ordering::Equal] },
+    Sign { text: ">", accepts: &[Ordering::Greater] },
+    Sign { text: "<", accepts: &[Ordering::Less] },
 ];
 
 #[derive(Debug)]
@@ -27,8 +34,7 @@ pub enum Requirement {
     Has(String),
     Compare {
         row: &'static Row,
-        sign: &'static str,
-        accepts: &'static [Ordering],
+        sign: &'static Sign,
         wanted: Wanted,
     },
 }
@@ -48,17 +54,14 @@ impl FromStr for Requirement {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, rest) = text.split_at(text.find(['<', '>', '=', '!']).unwrap_or(text.len()));
-        let (name, lower) = (name.trim(), name.trim().to_lowercase());
+        let name = name.trim();
         let row = match properties::named(name) {
             Some(row) if row.name.starts_with("CL_PLATFORM_") => {
                 return Err("only a device's properties can be required".into());
             }
             Some(row) => row,
-            None if rest.is_empty()
-                && !lower.starts_with("cl_device_")
-                && ["cl_", "cles_", "__opencl_c_"].iter().any(|p| lower.starts_with(p)) =>
-            {
-                return Ok(Self::Has(lower));
+            None if rest.is_empty() && looks_like_an_extension(name) => {
+                return Ok(Self::Has(name.to_lowercase()));
             }
             None => {
                 return Err(format!(
@@ -66,20 +69,26 @@ impl FromStr for Requirement {
                 ));
             }
         };
-        // A shell takes an unquoted `>=8GB` for a redirection, and leaves the bare name.
+        // Only a yes-or-no property may stand alone. Any other bare name is likely what the shell
+        // left of an unquoted `>=8GB`, which it took for a redirection.
         let rest = if rest.is_empty() && row.kind == Kind::Bool { "=yes" } else { rest };
-        let (sign, accepts, value) = (SIGNS.iter())
-            .find_map(|&(sign, accepts)| Some((sign, accepts, rest.strip_prefix(sign)?.trim())))
-            .filter(|(.., value)| !value.is_empty())
+        let (sign, value) = SIGNS
+            .iter()
+            .find_map(|sign| Some((sign, rest.strip_prefix(sign.text)?.trim())))
+            .filter(|(_, value)| !value.is_empty())
             .ok_or(format!("expected a comparison such as '{name}>=1', in quotes for the shell"))?;
         let wanted = Wanted::parse(row, value)?;
-        match (&wanted, sign.contains(['<', '>'])) {
-            (Wanted::Word(_) | Wanted::Bool(_), true) => {
-                Err(format!("{} can only be compared with = or != here", row.name))
-            }
-            _ => Ok(Self::Compare { row, sign, accepts, wanted }),
+        if matches!(wanted, Wanted::Word(_) | Wanted::Bool(_)) && sign.text.contains(['<', '>']) {
+            return Err(format!("{} can only be compared with = or != here", row.name));
         }
+        Ok(Self::Compare { row, sign, wanted })
     }
+}
+
+fn looks_like_an_extension(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let has_prefix = ["cl_", "cles_", "__opencl_c_"].iter().any(|prefix| name.starts_with(prefix));
+    has_prefix && !name.starts_with("cl_device_")
 }
 
 impl Wanted {
@@ -108,6 +117,15 @@ impl Wanted {
         })
     }
 
+    fn readable(&self, row: &Row) -> String {
+        match self {
+            Self::Number(number) => readable(row.name, &Value::from(*number)),
+            Self::Bool(set) => readable(row.name, &Value::from(*set)),
+            Self::Version(parts) => parts.iter().map(u64::to_string).collect::<Vec<_>>().join("."),
+            Self::Word(word) => word.clone(),
+        }
+    }
+
     /// How `actual` compares with this.
     fn compare(&self, actual: &Value) -> Option<Ordering> {
         Some(match self {
@@ -119,11 +137,12 @@ impl Wanted {
                 version.cmp(wanted)
             }
             Self::Word(wanted) => {
-                let is = |item: &String| {
+                let is_wanted = |item: &String| {
                     item.to_lowercase() == *wanted
                         || item.to_lowercase().ends_with(&format!("_{wanted}"))
                 };
-                items(actual).iter().any(is).cmp(&true)
+                // Words have no order, so anything but `Equal` stands for "differs".
+                if items(actual).iter().any(is_wanted) { Ordering::Equal } else { Ordering::Less }
             }
         })
     }
@@ -154,26 +173,16 @@ impl Requirement {
                 });
                 (!has).then(|| format!("lacks {name}"))
             }
-            Self::Compare { row, sign, accepts, wanted } => {
+            Self::Compare { row, sign, wanted } => {
                 let Some(actual) = get(row.name) else {
                     return Some(format!("does not report {}", row.name));
                 };
-                let goal = match wanted {
-                    Wanted::Number(number) => readable(row.name, &Value::from(*number)),
-                    Wanted::Bool(set) => readable(row.name, &Value::from(*set)),
-                    Wanted::Version(parts) => {
-                        parts.iter().map(u64::to_string).collect::<Vec<_>>().join(".")
-                    }
-                    Wanted::Word(word) => word.clone(),
-                };
-                let met = wanted.compare(actual).is_some_and(|order| accepts.contains(&order));
-                (!met).then(|| {
-                    format!(
-                        "needs {} {sign} {goal}, and has {}",
-                        row.name,
-                        readable(row.name, actual)
-                    )
-                })
+                if wanted.compare(actual).is_some_and(|order| sign.accepts.contains(&order)) {
+                    return None;
+                }
+                let goal = wanted.readable(row);
+                let actual = readable(row.name, actual);
+                Some(format!("needs {} {} {goal}, and has {actual}", row.name, sign.text))
             }
         }
     }

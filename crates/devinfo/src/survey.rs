@@ -1,40 +1,34 @@
 //! Listing the devices, and where that crashes or hangs, listing all that can be saved.
 
 use clcore::{
-    Error, Identity, Result, Selector,
-    app::{self, App},
-    worker::{Runner, Settings},
+    DeviceEntry, Error, Inventory, Result, Selector,
+    app::App,
+    worker::{Launcher, Runner},
 };
 
 use crate::{
     doctor::drivers::{self, Isolation, Subset},
-    job::{self, Order},
-    report::{Machine, PlatformReport, Report},
+    report::{Answers, Machine, PlatformReport, Report},
+    worker::{Event, Job},
 };
 
 pub struct Survey {
-    pub runner: Runner<Order>,
-    /// Set if the drivers had to be parted. The folder must outlive the runner.
-    pub rescue: Option<(Isolation, Subset)>,
-}
-
-/// Names the device, since only the first of several failures becomes the run's error.
-pub fn warn_of(device: &Identity, error: Error) -> Error {
-    app::notice("warning", &format!("{device} failed: {error}"));
-    error
+    pub runner: Runner<Job>,
+    /// Set if some drivers had to be left out.
+    pub isolation: Option<Isolation>,
+    /// The runner reads this folder whenever it starts a worker, so it is dropped last.
+    _kept_drivers: Option<Subset>,
 }
 
 impl Survey {
-    pub fn open(settings: Settings) -> Result<Self> {
-        match Runner::start(settings.clone()) {
-            Ok(runner) => Ok(Self { runner, rescue: None }),
+    pub fn open(launcher: &Launcher<Job>) -> Result<Self> {
+        match launcher.start() {
+            Ok(runner) => Ok(Self { runner, isolation: None, _kept_drivers: None }),
             Err(failure @ (Error::Crashed(_) | Error::TimedOut(_))) => {
-                let isolation = drivers::isolate(&settings, failure)?;
-                let subset = Subset::of(isolation.kept())?;
-                Ok(Self {
-                    runner: Runner::start(subset.apply(&settings))?,
-                    rescue: Some((isolation, subset)),
-                })
+                let isolation = drivers::isolate(launcher, failure)?;
+                let kept = Subset::of(isolation.kept())?;
+                let runner = kept.apply(launcher).start()?;
+                Ok(Self { runner, isolation: Some(isolation), _kept_drivers: Some(kept) })
             }
             Err(error) => Err(error),
         }
@@ -42,39 +36,62 @@ impl Survey {
 
     /// Adds the platforms and the selected devices to `machine`. A device that fails costs only
     /// its own entry; the first failure is returned.
-    pub fn describe(&mut self, app: &App, default: Selector, machine: &mut Machine) -> Result<()> {
+    pub fn describe(&mut self, app: &mut App<Job>, machine: &mut Machine) -> Result<()> {
         let inventory = self.runner.inventory().clone();
         machine.loader.clone_from(&inventory.loader);
-        let platforms =
-            inventory.platforms.iter().zip(job::describe(&mut self.runner, None)?).enumerate();
-        machine.platforms.extend(platforms.map(|(index, (platform, answers))| {
-            let (name, library) = (platform.name.clone(), platform.library.clone());
-            PlatformReport { index, name, library, device_count: platform.devices.len(), answers }
-        }));
-        let devices = match (app.select(&inventory, default), &self.rescue) {
-            (Err(Error::NoDriver | Error::NoDevice(_)), Some((isolation, _))) => {
+        machine.platforms = self.platforms(&inventory)?;
+        let devices = match (app.select(&inventory, Selector::All), &self.isolation) {
+            // The broken driver is the likely reason that nothing is left.
+            (Err(Error::NoDriver | Error::NoDevice(_)), Some(isolation)) => {
                 return Err(isolation.failure.clone());
             }
             (devices, _) => devices?,
         };
-        let usual = std::env::var("CL_DEVICE")
-            .ok()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or(Selector::Best);
-        let picked = usual.select(&inventory).unwrap_or_default();
-        let mut first = Ok(());
-        for device in devices {
-            match job::describe(&mut self.runner, Some(&device)) {
-                Ok(mut answers) => machine.results.push(Report {
-                    default: picked.iter().any(|pick| pick.index == device.index),
-                    device: device.identity,
-                    answers: answers.pop().unwrap_or_default(),
-                    unmet: None,
-                }),
-                Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(error) => first = first.and(Err(warn_of(&device.identity, error))),
-            }
-        }
-        first
+        let defaults = default_selector().select(&inventory).unwrap_or_default();
+        app.for_each_of(&devices, |_, device| {
+            machine.results.push(Report {
+                device: device.identity.clone(),
+                default: defaults.iter().any(|default| default.index == device.index),
+                answers: self.answers_of(device)?,
+                unmet: None,
+            });
+            Ok(())
+        })
     }
+
+    pub fn answers_of(&mut self, device: &DeviceEntry) -> Result<Answers> {
+        let mut answers = Vec::new();
+        self.runner.run(device, &Job::DescribeDevice, keep_answers(&mut answers))?;
+        Ok(answers.pop().unwrap_or_default())
+    }
+
+    fn platforms(&mut self, inventory: &Inventory) -> Result<Vec<PlatformReport>> {
+        let mut answers = Vec::new();
+        self.runner.run_without_device(&Job::DescribePlatforms, keep_answers(&mut answers))?;
+        let platforms = inventory.platforms.iter().zip(answers).enumerate();
+        let reports = platforms.map(|(index, (platform, answers))| PlatformReport {
+            index,
+            name: platform.name.clone(),
+            library: platform.library.clone(),
+            device_count: platform.devices.len(),
+            answers,
+        });
+        Ok(reports.collect())
+    }
+}
+
+fn keep_answers(kept: &mut Vec<Answers>) -> impl FnMut(Event) -> Result<()> {
+    |event| {
+        match event {
+            Event::Answers(answers) => kept.push(answers),
+            Event::Log(_) | Event::Kernel(_) => {}
+        }
+        Ok(())
+    }
+}
+
+/// How the other tools choose when they are given no `--device`.
+fn default_selector() -> Selector {
+    let inherited = std::env::var("CL_DEVICE").ok().and_then(|text| text.parse().ok());
+    inherited.unwrap_or(Selector::Best)
 }

@@ -6,13 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clcore::{
-    Error, Inventory, Result,
-    worker::{Runner, Settings},
-};
+use clcore::{Error, Inventory, Result, worker::Launcher};
 use tempfile::TempDir;
 
-use crate::job::Order;
+use crate::worker::Job;
 
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 
@@ -51,20 +48,23 @@ impl Driver {
             .map_or(self.library.clone(), |file| format!("{} ({})", file.display(), self.library))
     }
 
-    pub fn count(&self) -> (usize, usize) {
-        if let Alone::Lists { platforms, devices } = self.alone {
-            (platforms, devices)
-        } else {
-            (0, 0)
-        }
+    pub fn works_alone(&self) -> bool {
+        matches!(self.alone, Alone::Lists { .. })
+    }
+
+    pub fn platform_count(&self) -> usize {
+        if let Alone::Lists { platforms, .. } = self.alone { platforms } else { 0 }
+    }
+
+    pub fn device_count(&self) -> usize {
+        if let Alone::Lists { devices, .. } = self.alone { devices } else { 0 }
     }
 }
 
 impl Isolation {
     pub fn kept(&self) -> impl Iterator<Item = &str> {
-        let sound = |(n, driver): &(usize, &Driver)| {
-            matches!(driver.alone, Alone::Lists { .. }) && !self.conflicting.contains(n)
-        };
+        let sound =
+            |(n, driver): &(usize, &Driver)| driver.works_alone() && !self.conflicting.contains(n);
         self.drivers.iter().enumerate().filter(sound).map(|(_, driver)| driver.library.as_str())
     }
 }
@@ -82,18 +82,19 @@ impl Subset {
         })
     }
 
-    pub fn apply(&self, settings: &Settings) -> Settings {
-        let mut settings = settings.clone();
+    pub fn apply(&self, launcher: &Launcher<Job>) -> Launcher<Job> {
+        let mut launcher = launcher.clone();
         // Some loaders join the folder and a file's name with no separator.
-        settings.env.extend([
+        launcher.settings.env.extend([
             ("OCL_ICD_VENDORS".into(), Some(self.0.path().join("").into())),
             ("OCL_ICD_FILENAMES".into(), None),
         ]);
-        settings
+        launcher
     }
 }
 
-/// Keeps Ctrl-C and the host's own failures apart from the failure that a probe is looking for.
+/// Sorts a probe's errors. The outer one, Ctrl-C or a failure of the host, ends the examination.
+/// The inner one is the driver's, which is what the probe is looking for.
 pub fn probe<T>(outcome: Result<T>) -> Result<Result<T>> {
     match outcome {
         Err(stop @ (Error::Interrupted | Error::Io(_))) => Err(stop),
@@ -101,29 +102,31 @@ pub fn probe<T>(outcome: Result<T>) -> Result<Result<T>> {
     }
 }
 
+/// Lists the devices with only these drivers installed. The errors are sorted as by [`probe`].
 pub fn list_with<'a>(
-    settings: &Settings,
+    launcher: &Launcher<Job>,
     libraries: impl IntoIterator<Item = &'a str>,
 ) -> Result<Result<Inventory>> {
     let subset = Subset::of(libraries)?;
-    probe(Runner::<Order>::start(subset.apply(settings)).map(|mut runner| {
+    probe(subset.apply(launcher).start().map(|mut runner| {
+        // What a driver prints during a probe is not shown.
         runner.retire();
         runner.inventory().clone()
     }))
 }
 
 /// The system's reason, if `library` does not open.
-pub fn load_error(settings: &Settings, library: &str) -> Result<Option<String>> {
-    let none = Subset::of([])?;
-    match Runner::start(none.apply(settings))?
-        .run_without_device(&Order::Open(library.into()), |_| Ok(()))
-    {
+pub fn load_error(launcher: &Launcher<Job>, library: &str) -> Result<Option<String>> {
+    let no_drivers = Subset::of([])?;
+    let mut runner = no_drivers.apply(launcher).start()?;
+    match runner.run_without_device(&Job::Open(library.into()), |_| Ok(())) {
         Err(Error::Interrupted) => Err(Error::Interrupted),
         outcome => Ok(outcome.err().map(|error| error.to_string())),
     }
 }
 
-/// Only the Khronos loader and recent ones like it know this variable, and they hold its name.
+/// Whether the loader obeys `OCL_ICD_FILENAMES`. Only some do, and none can be asked, so its file is
+/// searched for the variable's name.
 pub fn reads_filenames(loader: Option<&str>) -> bool {
     let name = b"OCL_ICD_FILENAMES";
     loader
@@ -146,58 +149,75 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The driver files and libraries that the loader would use.
-fn configured(reads_filenames: bool) -> Vec<(Option<PathBuf>, String)> {
+/// A driver that the loader would use, not yet tried.
+struct Configured {
+    file: Option<PathBuf>,
+    library: String,
+}
+
+/// Follows the loaders' own rules for their variables.
+fn configured(reads_filenames: bool) -> Vec<Configured> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let usual = variable("OPENCL_VENDOR_PATH").unwrap_or(SYSTEM_FOLDER.into());
-    let (files, direct) = match variable("OCL_ICD_VENDORS") {
-        None => (files_in(&usual), None),
-        Some(path) if path.extension().is_some_and(|ending| ending == "icd") => (
-            [usual.join(&path), path].into_iter().filter(|file| file.is_file()).take(1).collect(),
-            None,
-        ),
-        Some(path) if !path.is_dir() && path.to_string_lossy().contains(".so") => {
-            (Vec::new(), Some(path))
+    let usual_folder = variable("OPENCL_VENDOR_PATH").unwrap_or(SYSTEM_FOLDER.into());
+    let mut files = Vec::new();
+    let mut libraries = Vec::new();
+    match variable("OCL_ICD_VENDORS") {
+        None => files = files_in(&usual_folder),
+        Some(path) if path.extension().is_some_and(|ending| ending == "icd") => {
+            files.extend([usual_folder.join(&path), path].into_iter().find(|file| file.is_file()));
         }
-        Some(folder) => (files_in(&folder), None),
+        Some(path) if !path.is_dir() && path.to_string_lossy().contains(".so") => {
+            libraries.push(path)
+        }
+        Some(folder) => files = files_in(&folder),
+    }
+    if let Some(list) = variable("OCL_ICD_FILENAMES").filter(|_| reads_filenames) {
+        libraries.extend(env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()));
+    }
+    let named_directly =
+        libraries.iter().map(|path| Configured { file: None, library: path.display().to_string() });
+    let from_files =
+        files.into_iter().map(|file| Configured { library: first_line(&file), file: Some(file) });
+    named_directly.chain(from_files).collect()
+}
+
+fn try_alone(launcher: &Launcher<Job>, library: &str) -> Result<Alone> {
+    if library.is_empty() {
+        return Ok(Alone::DoesNotLoad("the file is empty or unreadable".into()));
+    }
+    let found = match list_with(launcher, [library])? {
+        Ok(found) => found,
+        Err(failure) => return Ok(Alone::Breaks(failure.to_string())),
     };
-    let listed = variable("OCL_ICD_FILENAMES").filter(|_| reads_filenames).unwrap_or_default();
-    let direct = direct
-        .into_iter()
-        .chain(env::split_paths(&listed))
-        .map(|path| (None, path.display().to_string()));
-    let from_files = files.into_iter().map(|file| (Some(file.clone()), first_line(&file)));
-    direct.filter(|(_, library)| !library.is_empty()).chain(from_files).collect()
+    // The loader silently passes over a library that does not open.
+    if found.platforms.is_empty()
+        && let Some(reason) = load_error(launcher, library)?
+    {
+        return Ok(Alone::DoesNotLoad(reason));
+    }
+    Ok(Alone::Lists { platforms: found.platforms.len(), devices: found.devices().count() })
 }
 
 /// Every configured driver, each tried in a worker of its own.
-pub fn try_each(settings: &Settings, loader: Option<&str>) -> Result<Vec<Driver>> {
-    let try_alone = |(file, library): (Option<PathBuf>, String)| {
-        let alone = match list_with(settings, [library.as_str()])? {
-            _ if library.is_empty() => Alone::DoesNotLoad("the file is empty or unreadable".into()),
-            Err(failure) => Alone::Breaks(failure.to_string()),
-            Ok(found) if found.platforms.is_empty() => load_error(settings, &library)?
-                .map_or(Alone::Lists { platforms: 0, devices: 0 }, Alone::DoesNotLoad),
-            Ok(found) => {
-                Alone::Lists { platforms: found.platforms.len(), devices: found.devices().count() }
-            }
-        };
-        Ok(Driver { file, library, alone })
+pub fn try_each(launcher: &Launcher<Job>, loader: Option<&str>) -> Result<Vec<Driver>> {
+    let tried = |Configured { file, library }| {
+        Ok(Driver { alone: try_alone(launcher, &library)?, file, library })
     };
-    configured(reads_filenames(loader)).into_iter().map(try_alone).collect()
+    configured(reads_filenames(loader)).into_iter().map(tried).collect()
 }
 
-pub fn isolate(settings: &Settings, failure: Error) -> Result<Isolation> {
-    let Ok(bare) = list_with(settings, [])? else { return Err(failure) };
-    let drivers = try_each(settings, bare.loader.as_deref())?;
+/// Finds out which drivers are to blame for `failure`, with which the listing of all ended.
+pub fn isolate(launcher: &Launcher<Job>, failure: Error) -> Result<Isolation> {
+    let Ok(bare) = list_with(launcher, [])? else { return Err(failure) };
+    let drivers = try_each(launcher, bare.loader.as_deref())?;
     // Add the sound drivers back one at a time, those with the most devices first.
-    let mut order: Vec<_> =
-        (0..drivers.len()).filter(|&n| matches!(drivers[n].alone, Alone::Lists { .. })).collect();
-    order.sort_by_key(|&n| std::cmp::Reverse(drivers[n].count().1));
-    let (mut kept, mut conflicting) = (Vec::new(), Vec::new());
-    for n in order {
+    let mut candidates: Vec<_> = (0..drivers.len()).filter(|&n| drivers[n].works_alone()).collect();
+    candidates.sort_by_key(|&n| std::cmp::Reverse(drivers[n].device_count()));
+    let mut kept = Vec::new();
+    let mut conflicting = Vec::new();
+    for n in candidates {
         kept.push(drivers[n].library.as_str());
-        if kept.len() > 1 && list_with(settings, kept.clone())?.is_err() {
+        if kept.len() > 1 && list_with(launcher, kept.clone())?.is_err() {
             kept.pop();
             conflicting.push(n);
         }

@@ -7,10 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clcore::{Error, Identity, Inventory, Result, worker::Settings};
+use clcore::{Error, Identity, Inventory, Result, worker::Launcher};
 
 use super::drivers::{self, Driver, Isolation};
-use crate::{job::Order, survey::Survey};
+use crate::{survey::Survey, worker::Job};
 
 const VARIABLES: [&str; 9] = [
     "OCL_ICD_VENDORS",
@@ -38,8 +38,7 @@ pub struct Facts {
     pub isolation: Option<Isolation>,
     pub inventory: Inventory,
     pub platforms: Vec<PlatformFacts>,
-    /// Each device, and why the trial kernel failed on it.
-    pub devices: Vec<(Identity, Option<String>)>,
+    pub devices: Vec<DeviceFacts>,
     pub gpus: Vec<Gpu>,
     pub nodes: Vec<Node>,
     pub nvidia_library_loads: bool,
@@ -54,6 +53,19 @@ pub struct PlatformFacts {
     pub name: String,
     pub devices: usize,
     pub error: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceFacts {
+    pub identity: Identity,
+    /// Why the trial kernel failed on it.
+    pub fault: Option<String>,
+}
+
+impl DeviceFacts {
+    pub fn works(&self) -> bool {
+        self.fault.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +90,7 @@ pub struct Node {
 }
 
 impl Facts {
-    pub fn gather(settings: &Settings) -> Result<Self> {
+    pub fn gather(launcher: &Launcher<Job>) -> Result<Self> {
         let mut facts = Self {
             variables: VARIABLES
                 .iter()
@@ -96,8 +108,8 @@ impl Facts {
                 .into(),
             ..Self::default()
         };
-        match drivers::probe(Survey::open(settings.clone()))? {
-            Ok(survey) => facts.ask_drivers(settings, survey)?,
+        match drivers::probe(Survey::open(launcher))? {
+            Ok(survey) => facts.ask_drivers(launcher, survey)?,
             Err(Error::NoLoader(reason)) => facts.loader_error = Some(reason),
             Err(failure) => {
                 facts.isolation =
@@ -107,14 +119,14 @@ impl Facts {
         Ok(facts)
     }
 
-    fn ask_drivers(&mut self, settings: &Settings, mut survey: Survey) -> Result<()> {
+    fn ask_drivers(&mut self, launcher: &Launcher<Job>, mut survey: Survey) -> Result<()> {
         let inventory = survey.runner.inventory().clone();
         self.loader.clone_from(&inventory.loader);
         self.loader_reads_filenames = drivers::reads_filenames(self.loader.as_deref());
-        self.isolation = survey.rescue.as_ref().map(|(isolation, _)| isolation.clone());
+        self.isolation = survey.isolation.take();
         self.drivers = match &self.isolation {
             Some(isolation) => isolation.drivers.clone(),
-            None => drivers::try_each(settings, self.loader.as_deref())?,
+            None => drivers::try_each(launcher, self.loader.as_deref())?,
         };
         for platform in &inventory.platforms {
             let error = platform.error.as_ref().map(ToString::to_string);
@@ -125,30 +137,33 @@ impl Facts {
             });
         }
         for device in inventory.devices() {
-            let outcome = drivers::probe(survey.runner.run(device, &Order::Trial, |_| Ok(())))?;
-            self.devices
-                .push((device.identity.clone(), outcome.err().map(|error| error.to_string())));
+            let outcome = drivers::probe(survey.runner.run(device, &Job::Trial, |_| Ok(())))?;
+            let fault = outcome.err().map(|error| error.to_string());
+            self.devices.push(DeviceFacts { identity: device.identity.clone(), fault });
         }
-        self.nvidia_library_loads = drivers::load_error(settings, NVIDIA_LIBRARY)?.is_none();
-        let empty_pocl = inventory
-            .platforms
-            .iter()
-            .find(|platform| platform.name == POCL && platform.devices.is_empty());
-        if let (Some(library), Ok(cache)) =
-            (empty_pocl.and_then(|platform| platform.library.as_deref()), tempfile::tempdir())
-        {
-            let mut settings = settings.clone();
-            settings.env.push(("POCL_CACHE_DIR".into(), Some(cache.path().into())));
-            self.pocl_needs_cache = drivers::list_with(&settings, [library])?
-                .is_ok_and(|found| found.devices().count() > 0);
-        }
+        self.nvidia_library_loads = drivers::load_error(launcher, NVIDIA_LIBRARY)?.is_none();
+        self.pocl_needs_cache = pocl_needs_cache(launcher, &inventory)?;
         self.inventory = inventory;
         Ok(())
     }
 
     pub fn a_device_works(&self) -> bool {
-        self.devices.iter().any(|(_, fault)| fault.is_none())
+        self.devices.iter().any(DeviceFacts::works)
     }
+}
+
+fn pocl_needs_cache(launcher: &Launcher<Job>, inventory: &Inventory) -> Result<bool> {
+    let empty_pocl = inventory
+        .platforms
+        .iter()
+        .find(|platform| platform.name == POCL && platform.devices.is_empty());
+    let Some(library) = empty_pocl.and_then(|platform| platform.library.as_deref()) else {
+        return Ok(false);
+    };
+    let Ok(cache) = tempfile::tempdir() else { return Ok(false) };
+    let mut launcher = launcher.clone();
+    launcher.settings.env.push(("POCL_CACHE_DIR".into(), Some(cache.path().into())));
+    Ok(drivers::list_with(&launcher, [library])?.is_ok_and(|found| found.devices().count() > 0))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
@@ -169,6 +184,7 @@ pub fn gpus_in(bus: &Path) -> Vec<Gpu> {
             _ => return None,
         };
         let address = folder.file_name()?.to_string_lossy().into();
+        // PCI class 3 is the display controllers, which include cards without an output.
         read("class")?.starts_with("0x03").then_some(Gpu { address, vendor })
     };
     entries(bus).into_iter().filter_map(gpu).collect()

@@ -1,74 +1,68 @@
 //! The doctor's report as text.
 
-use clcore::text::{self, clean};
+use clcore::text::{self, Page, clean};
 
-use super::{drivers::Alone, facts::Facts};
+use super::{drivers::Alone, facts::Facts, shell};
 use crate::report::Finding;
 
-fn step(link: &str, good: bool, detail: &str) -> String {
-    let mark = text::verdict(if good { "ok  " } else { "FAIL" }, good);
-    text::wrap(&format!("{mark} {link:<9}"), &" ".repeat(14), detail)
+pub fn report(page: Page, facts: &Facts, found: &[Finding]) -> String {
+    let works = facts.a_device_works();
+    let verdict = if !works {
+        "OpenCL does not work. Start with the first finding."
+    } else if found.is_empty() {
+        "OpenCL works."
+    } else {
+        "OpenCL works, with the warnings above."
+    };
+    let verdict = page.fold(&format!("\n{}\n", text::verdict(verdict, works)));
+    chain(page, facts) + &findings(page, found) + &verdict
 }
 
-pub fn report(facts: &Facts, found: &[Finding]) -> String {
+/// A line for each link from the loader to a running kernel.
+fn chain(page: Page, facts: &Facts) -> String {
+    let mut out = String::new();
+    let mut link = |name: &str, good: bool, detail: &str| {
+        let mark = text::verdict(if good { "ok  " } else { "FAIL" }, good);
+        out += &page.wrap(&format!("{mark} {name:<9}"), &" ".repeat(14), detail);
+    };
     let loader = facts.loader_error.as_deref().or(facts.loader.as_deref()).unwrap_or("found");
-    let mut out = step("loader", facts.loader_error.is_none(), loader);
+    link("loader", facts.loader_error.is_none(), loader);
     for driver in &facts.drivers {
-        let (good, outcome) = match &driver.alone {
-            Alone::Lists { platforms: 0, .. } => (true, "loads, and offers no platform"),
-            Alone::Lists { .. } => (true, "loads"),
-            Alone::DoesNotLoad(_) => (false, "does not load"),
-            Alone::Breaks(_) => (false, "crashes or hangs"),
+        let outcome = match &driver.alone {
+            Alone::Lists { platforms: 0, .. } => "loads, and offers no platform",
+            Alone::Lists { .. } => "loads",
+            Alone::DoesNotLoad(_) => "does not load",
+            Alone::Breaks(_) => "crashes or hangs",
         };
-        out += &step("driver", good, &format!("{} {outcome}", driver.name()));
+        link("driver", driver.works_alone(), &format!("{} {outcome}", driver.name()));
     }
     for node in &facts.nodes {
-        out += &step(
-            "node",
-            node.error.is_none(),
-            &format!(
-                "{} {}",
-                node.path,
-                node.error.map_or("opens".into(), |error| format!("gives: {error}"))
-            ),
-        );
+        let outcome = node.error.map_or("opens".into(), |error| format!("gives: {error}"));
+        link("node", node.error.is_none(), &format!("{} {outcome}", node.path));
     }
     for platform in &facts.platforms {
-        out += &step(
-            "platform",
-            platform.error.is_none(),
-            &format!("{}; devices: {}", platform.name, platform.devices),
-        );
+        let detail = format!("{}; devices: {}", platform.name, platform.devices);
+        link("platform", platform.error.is_none(), &detail);
     }
     if facts.loader_error.is_none() && facts.devices.is_empty() {
-        out += &step(
-            if facts.platforms.is_empty() { "platform" } else { "device" },
-            false,
-            "none is listed",
-        );
+        let missing = if facts.platforms.is_empty() { "platform" } else { "device" };
+        link(missing, false, "none is listed");
     }
-    for (device, fault) in &facts.devices {
+    for device in &facts.devices {
         let outcome =
-            if fault.is_none() { "built, ran and checked a kernel" } else { "cannot run a kernel" };
-        out += &step("device", fault.is_none(), &format!("{device} {outcome}"));
+            if device.works() { "built, ran and checked a kernel" } else { "cannot run a kernel" };
+        link("device", device.works(), &format!("{} {outcome}", device.identity));
     }
-    let verdict = match (facts.a_device_works(), found.is_empty()) {
-        (true, true) => "OpenCL works.",
-        (true, false) => "OpenCL works, with the warnings above.",
-        (false, _) => "OpenCL does not work. Start with the first finding.",
-    };
-    format!("{out}{}\n{}\n", findings(found), text::verdict(verdict, facts.a_device_works()))
+    // A long path may not fit beside its label.
+    page.fold(&out)
 }
 
-/// A fix stays on one line, to be pasted.
-pub fn findings(found: &[Finding]) -> String {
-    let entry = |Finding { code, message, fix }: &Finding| {
-        format!(
-            "\n{}\n{}  fix: {}\n",
-            text::heading(&clean(code)),
-            text::wrap("  ", "  ", message),
-            clean(fix)
-        )
-    };
-    found.iter().map(entry).collect()
+pub fn findings(page: Page, found: &[Finding]) -> String {
+    let mut out = String::new();
+    for Finding { code, message, fix } in found {
+        out += &format!("\n{}\n", text::heading(&clean(code)));
+        out += &page.wrap("  ", "  ", message);
+        out += &shell::lay_out(page, "  fix: ", fix);
+    }
+    out
 }

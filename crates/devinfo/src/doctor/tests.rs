@@ -2,18 +2,17 @@
 
 use std::{fs, io::ErrorKind};
 
-use clcore::Identity;
 use serde_json::json;
 
 use super::{
     diagnose,
     drivers::{Alone, Driver},
-    facts::{self, Facts, Gpu, Node, POCL, PlatformFacts, Vendor},
+    facts::{self, DeviceFacts, Facts, Gpu, Node, POCL, PlatformFacts, Vendor},
 };
 
-fn device(id: &str, name: &str, kind: &str, pci: Option<&str>) -> (Identity, Option<String>) {
+fn device(id: &str, name: &str, kind: &str, pci: Option<&str>) -> DeviceFacts {
     let identity = json!({ "id": id, "name": name, "platform": name, "type": kind, "driver": "1", "pci": pci });
-    (serde_json::from_value(identity).unwrap(), None)
+    DeviceFacts { identity: serde_json::from_value(identity).unwrap(), fault: None }
 }
 
 fn driver(library: &str) -> Driver {
@@ -66,7 +65,8 @@ fn a_healthy_machine_with_odd_settings_gets_no_alarm() {
         ("OCL_ICD_FILENAMES", "libnvidia-opencl.so.1".into()),
     ]);
     facts.nodes.push(node("/dev/dri/renderD128", Some(ErrorKind::PermissionDenied)));
-    (facts.nvidia_library_loads, facts.in_container) = (true, true);
+    facts.nvidia_library_loads = true;
+    facts.in_container = true;
     assert!(diagnose::all(&facts).is_empty(), "{:#?}", diagnose::all(&facts));
 }
 
@@ -209,7 +209,7 @@ fn a_gpu_that_nothing_serves_even_beside_its_makers_cpu() {
 #[test]
 fn twins_are_not_duplicates() {
     let [first, twin, again] = [("0:0", "a"), ("0:1", "b"), ("1:0", "a")]
-        .map(|(id, pci)| device(id, "RTX", "gpu", Some(pci)).0);
+        .map(|(id, pci)| device(id, "RTX", "gpu", Some(pci)).identity);
     let found = diagnose::duplicates(&[&first, &twin, &again]);
     assert!(found.len() == 1 && found[0].message.contains("0:0 and 1:0"), "{found:?}");
 }

@@ -28,6 +28,7 @@ fn hex(number: u64) -> String {
     if number == 0 { "0".into() } else { format!("{number:#x}") }
 }
 
+/// A version as the bits of a `cl_version`.
 fn packed(version: &Value) -> String {
     let parts = version_in(&plain(version)).unwrap_or_default();
     hex(parts.iter().zip([22, 12, 0]).fold(0, |all, (part, shift)| all | part << shift))

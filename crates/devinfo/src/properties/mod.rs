@@ -1,14 +1,9 @@
-//! Every property that can be asked for: one table, and how to ask and show each kind of row.
+//! Every property that can be asked for: one table, and how to show each kind of row.
 
-mod decode;
 mod format;
-mod names;
+pub mod names;
 mod table;
 
-use clcore::{Device, Platform, Result};
-use serde_json::Value;
-
-use crate::report::Answers;
 pub use format::{items, raw, readable};
 pub use table::{DEVICE, PLATFORM};
 
@@ -45,8 +40,8 @@ pub enum Kind {
     Version,
     /// An array of `cl_name_version`.
     NamedVersions,
-    /// An array of C strings.
-    Strings,
+    /// An array of pointers to C strings.
+    StringAddresses,
     /// A structure of `cl_bool`, with a name for each.
     Flags(Names),
     Uuid,
@@ -72,27 +67,31 @@ pub struct Group {
     pub rows: &'static [Row],
 }
 
-fn rows_of(groups: &'static [Group]) -> impl Iterator<Item = &'static Row> {
+pub fn rows_of(groups: &'static [Group]) -> impl Iterator<Item = &'static Row> {
     groups.iter().flat_map(|group| group.rows)
 }
 
+fn all_rows() -> impl Iterator<Item = &'static Row> {
+    rows_of(DEVICE).chain(rows_of(PLATFORM))
+}
+
 pub fn row(name: &str) -> Option<&'static Row> {
-    rows_of(DEVICE).chain(rows_of(PLATFORM)).find(|row| row.name == name)
+    all_rows().find(|row| row.name == name)
 }
 
 /// The row that a user means by `name`, in any case and with or without its prefix.
 pub fn named(name: &str) -> Option<&'static Row> {
-    let is = |row: &&Row| {
+    let is_meant = |row: &&Row| {
         ["", "CL_DEVICE_", "CL_"]
             .iter()
             .any(|prefix| row.name.eq_ignore_ascii_case(&format!("{prefix}{}", name.trim())))
     };
-    rows_of(DEVICE).chain(rows_of(PLATFORM)).find(is)
+    all_rows().find(is_meant)
 }
 
 /// The property called `text`, or failing that all whose names contain it.
-pub fn matching(text: &str) -> std::result::Result<Vec<&'static str>, String> {
-    let all = rows_of(DEVICE).chain(rows_of(PLATFORM)).map(|row| row.name);
+pub fn matching(text: &str) -> Result<Vec<&'static str>, String> {
+    let all = all_rows().map(|row| row.name);
     let found: Vec<_> = match named(text) {
         Some(row) => vec![row.name],
         None => all.filter(|name| name.to_uppercase().contains(&text.to_uppercase())).collect(),
@@ -114,65 +113,13 @@ pub fn version_in(text: &str) -> Option<Vec<u64>> {
     versions.clone().find(|version| version.len() > 1).or_else(|| versions.next())
 }
 
-pub fn of_platform(platform: &Platform) -> Answers {
-    gather(PLATFORM, "CL_PLATFORM", |row| platform.query(row.id, row.name))
-}
-
-pub fn of_device(device: &Device) -> Answers {
-    gather(DEVICE, "CL_DEVICE", |row| device.query(row.id, row.name))
-}
-
-fn gather(
-    groups: &'static [Group],
-    prefix: &str,
-    query: impl Fn(&Row) -> Result<Vec<u8>>,
-) -> Answers {
-    let ask = |row: &Row| {
-        query(row)
-            .map_err(|error| error.to_string())
-            .and_then(|bytes| decode::value(row.kind, &bytes))
-    };
-    let known = |name| row(&format!("{prefix}_{name}")).and_then(|row| ask(row).ok());
-    let (version, extensions) =
-        (known("VERSION").and_then(|text| version_in(text.as_str()?)), known("EXTENSIONS"));
-    let versioned = version
-        .as_ref()
-        .filter(|version| version[0] >= 3)
-        .and_then(|_| known("EXTENSIONS_WITH_VERSION"));
-    let version_of = |name| {
-        version_in(
-            versioned.as_ref()?.as_array()?.iter().find(|item| item["name"] == name)?["version"]
-                .as_str()?,
-        )
-    };
-    let has = |need: &'static str| match need.split_once(':') {
-        Some((extension, since)) => Some(version_of(extension) >= version_in(since)),
-        None if need.starts_with("cl_") => {
-            Some(extensions.as_ref()?.as_array()?.contains(&Value::from(need)))
-        }
-        None => Some(need == "1.0" || version.clone()? >= version_in(need)?),
-    };
-    let mut answers = Answers::default();
-    for row in rows_of(groups) {
-        let verdicts: Vec<_> = row.needs.split(' ').map(has).collect();
-        // Where the version or the extensions could not be read, a row is tried and may be absent.
-        let (applies, might_apply) = (verdicts.contains(&Some(true)), verdicts.contains(&None));
-        match (applies || might_apply).then(|| ask(row)) {
-            Some(Ok(value)) => drop(answers.properties.insert(row.name.into(), value)),
-            Some(Err(why)) if applies => drop(answers.failed.insert(row.name.into(), why)),
-            _ => {}
-        }
-    }
-    answers
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn no_name_stands_twice() {
-        let names: Vec<_> = rows_of(DEVICE).chain(rows_of(PLATFORM)).map(|row| row.name).collect();
+        let names: Vec<_> = all_rows().map(|row| row.name).collect();
         assert_eq!(names.len(), std::collections::BTreeSet::from_iter(&names).len());
     }
 

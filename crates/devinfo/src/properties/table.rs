@@ -64,8 +64,8 @@ pub const DEVICE: &[Group] = groups! {
         0x105B CL_DEVICE_IL_VERSION: Text, "2.1 cl_khr_il_program";
         0x1061 CL_DEVICE_ILS_WITH_VERSION: NamedVersions, "3.0 cl_khr_extended_versioning";
         0x40E0 CL_DEVICE_SPIR_VERSIONS: Text, "cl_khr_spir";
-        0x12B9 CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Strings, "cl_khr_spirv_queries";
-        0x12BA CL_DEVICE_SPIRV_EXTENSIONS_KHR: Strings, "cl_khr_spirv_queries";
+        0x12B9 CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: StringAddresses, "cl_khr_spirv_queries";
+        0x12BA CL_DEVICE_SPIRV_EXTENSIONS_KHR: StringAddresses, "cl_khr_spirv_queries";
         0x12BB CL_DEVICE_SPIRV_CAPABILITIES_KHR: Numbers(Uint), "cl_khr_spirv_queries";
         0x103F CL_DEVICE_BUILT_IN_KERNELS: Words(';'), "1.2";
         0x1062 CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: NamedVersions, "3.0 cl_khr_extended_versioning";

@@ -6,7 +6,7 @@ mod software;
 
 use clcore::DeviceKind;
 
-use super::facts::{Facts, Gpu, Vendor};
+use super::facts::{DeviceFacts, Facts, Gpu, Vendor};
 use crate::report::Finding;
 pub use hardware::duplicates;
 pub use software::broken_drivers;
@@ -19,9 +19,13 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     software::overrides,
     software::driver_files,
     software::libraries,
-    hardware::device_nodes,
+    hardware::denied_nodes,
+    hardware::nvidia_uvm,
+    hardware::amd_nodes,
     hardware::masks,
-    hardware::empty_platforms,
+    hardware::platform_errors,
+    hardware::rusticl,
+    hardware::pocl_cache,
     hardware::unserved_gpus,
     hardware::devices,
 ];
@@ -39,11 +43,8 @@ fn finding(code: &str, message: String, fix: impl Into<String>) -> Finding {
     Finding { code: code.into(), message, fix: fix.into() }
 }
 
-fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
-
 impl Vendor {
+    /// What its devices and platforms have in their names. The first is the maker's own name.
     fn words(self) -> &'static [&'static str] {
         match self {
             Self::Nvidia => &["NVIDIA"],
@@ -52,7 +53,7 @@ impl Vendor {
         }
     }
 
-    fn install(self) -> &'static str {
+    fn install_command(self) -> &'static str {
         match self {
             Self::Nvidia => {
                 "sudo apt install nvidia-opencl-icd   # on Ubuntu: sudo ubuntu-drivers install"
@@ -73,7 +74,7 @@ impl Facts {
     }
 
     fn serves(&self, vendor: Vendor) -> bool {
-        self.devices.iter().any(|(device, _)| {
+        self.devices.iter().any(|DeviceFacts { identity: device, .. }| {
             let names = format!("{} {}", device.name, device.platform).to_uppercase();
             let on_bus = self
                 .gpus
@@ -93,7 +94,7 @@ impl Facts {
         self.devices.is_empty() || self.unserved().next().is_some()
     }
 
-    fn has_empty(&self, platform: &str) -> bool {
+    fn has_empty_platform(&self, platform: &str) -> bool {
         self.platforms.iter().any(|own| own.name == platform && own.devices == 0)
     }
 

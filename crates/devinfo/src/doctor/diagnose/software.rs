@@ -2,11 +2,12 @@
 
 use clcore::DeviceKind;
 
-use super::{INSTALL_POCL, finding, quoted};
+use super::{INSTALL_POCL, finding};
 use crate::{
     doctor::{
         drivers::{Alone, Isolation, SYSTEM_FOLDER},
         facts::{Facts, NVIDIA_LIBRARY, Vendor},
+        shell::quoted,
     },
     report::Finding,
 };
@@ -21,7 +22,7 @@ pub fn loader(facts: &Facts) -> Vec<Finding> {
         .loader
         .as_ref()
         .filter(|path| !["/lib", "/usr/lib"].iter().any(|prefix| path.starts_with(prefix)));
-    let offered: usize = facts.drivers.iter().map(|driver| driver.count().0).sum();
+    let offered: usize = facts.drivers.iter().map(|driver| driver.platform_count()).sum();
     let overlooks =
         facts.platforms.len() < offered && facts.isolation.is_none() && facts.misses_something();
     if let Some(path) = foreign.filter(|_| overlooks) {
@@ -44,7 +45,8 @@ pub fn overrides(facts: &Facts) -> Vec<Finding> {
         Some((name, facts.variables.get(name).filter(|value| !value.is_empty())?))
     };
     let mut found = Vec::new();
-    let (seen, installed) = (facts.drivers.len(), facts.system_driver_files);
+    let seen = facts.drivers.len();
+    let installed = facts.system_driver_files;
     let hides =
         facts.loader_error.is_none() && facts.misses_something() && (seen < installed || seen == 0);
     if let Some((name, value)) =
@@ -69,7 +71,7 @@ pub fn overrides(facts: &Facts) -> Vec<Finding> {
 pub fn driver_files(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
     let wsl = facts.kernel_release.to_lowercase().contains("microsoft");
-    if wsl && !facts.devices.iter().any(|(device, _)| device.kind == DeviceKind::Gpu) {
+    if wsl && !facts.devices.iter().any(|device| device.identity.kind == DeviceKind::Gpu) {
         let message = format!(
             "This is WSL (kernel {}), where NVIDIA's driver has no OpenCL. Use PoCL here, or the GPU from Windows itself.",
             facts.kernel_release
@@ -89,7 +91,7 @@ pub fn driver_files(facts: &Facts) -> Vec<Finding> {
         found.push(finding("nvidia_icd_missing", message, fix));
     }
     if facts.system_driver_files == 0 && facts.drivers.is_empty() && facts.platforms.is_empty() {
-        let fix = facts.gpus.first().map_or(INSTALL_POCL, |gpu| gpu.vendor.install());
+        let fix = facts.gpus.first().map_or(INSTALL_POCL, |gpu| gpu.vendor.install_command());
         found.push(finding(
             "no_driver",
             format!("No driver is installed: {SYSTEM_FOLDER} has no .icd file."),
@@ -146,7 +148,7 @@ pub fn broken_drivers(isolation: &Isolation) -> Vec<Finding> {
                 "The driver {name} and {} each work alone, and fail only together: {}. It is left out here, with its {} devices.",
                 kept.join(", "),
                 isolation.failure,
-                driver.count().1
+                driver.device_count()
             );
             found.push(finding("drivers_conflict", message, &fix));
         }

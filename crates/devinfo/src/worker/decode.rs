@@ -1,13 +1,13 @@
-//! From a driver's bytes to a typed value.
+//! From a driver's bytes to a typed value. Any bytes will do: nothing here follows an address.
 
-use std::ffi::{CStr, c_char};
+#![forbid(unsafe_code)]
 
-use clcore::text;
+use clcore::{PciAddress, text};
 use serde_json::{Value, json};
 
-use super::{Kind, Names, Width};
+use crate::properties::{Kind, Names, Width, names};
 
-type Decoded<T> = Result<T, String>;
+pub type Decoded<T> = Result<T, String>;
 
 /// The size of a name inside a structure.
 const NAME_BYTES: usize = 64;
@@ -22,12 +22,16 @@ impl Width {
     }
 }
 
+fn wrong_size(bytes: &[u8], size: usize) -> String {
+    format!("the driver gave {} bytes, not {size}", bytes.len())
+}
+
 fn exactly(bytes: &[u8], size: usize) -> Decoded<&[u8]> {
-    if bytes.len() == size {
-        Ok(bytes)
-    } else {
-        Err(format!("the driver gave {} bytes, not {size}", bytes.len()))
-    }
+    if bytes.len() == size { Ok(bytes) } else { Err(wrong_size(bytes, size)) }
+}
+
+fn array<const SIZE: usize>(bytes: &[u8]) -> Decoded<&[u8; SIZE]> {
+    bytes.try_into().map_err(|_| wrong_size(bytes, SIZE))
 }
 
 fn records(bytes: &[u8], size: usize) -> Decoded<std::slice::Chunks<'_, u8>> {
@@ -37,12 +41,13 @@ fn records(bytes: &[u8], size: usize) -> Decoded<std::slice::Chunks<'_, u8>> {
     }
 }
 
-/// `bytes` has four or eight.
+/// The number in a slice of four or eight bytes.
 fn unsigned(bytes: &[u8]) -> u64 {
     let narrow = || u32::from_ne_bytes(bytes.try_into().unwrap_or_default()).into();
     bytes.try_into().map_or_else(|_| narrow(), u64::from_ne_bytes)
 }
 
+/// The name of `key`, or if the table has none, `value` in hexadecimal.
 fn name_of(names: Names, key: u64, value: u64) -> String {
     names
         .iter()
@@ -64,48 +69,65 @@ fn version(packed: u64) -> String {
     format!("{}.{}.{}", packed >> 22, packed >> 12 & 0x3FF, packed & 0xFFF)
 }
 
+/// A `cl_name_version`.
+fn named_version(record: &[u8]) -> Value {
+    let (packed, name) = record.split_at(4);
+    json!({ "name": text::from_driver(name), "version": version(unsigned(packed)) })
+}
+
+/// A `cl_queue_family_properties_intel`.
+fn queue_family(record: &[u8]) -> Value {
+    json!({
+        "name": text::from_driver(&record[20..]),
+        "count": unsigned(&record[16..20]),
+        "properties": bit_names(names::QUEUE, unsigned(&record[..8])),
+        "capabilities": unsigned(&record[8..16]),
+    })
+}
+
+fn words(bytes: &[u8], separator: char) -> Value {
+    let list = text::from_driver(bytes);
+    list.split(separator).map(str::trim).filter(|word| !word.is_empty()).collect()
+}
+
+/// An answer of [`Kind::StringAddresses`], as mere numbers.
+pub fn addresses(bytes: &[u8]) -> Decoded<impl Iterator<Item = usize>> {
+    Ok(records(bytes, Width::Size.bytes())?.map(|address| unsigned(address) as usize))
+}
+
 pub fn value(kind: Kind, bytes: &[u8]) -> Decoded<Value> {
     let one = |width: Width| exactly(bytes, width.bytes()).map(unsigned);
     let many = |width: Width| records(bytes, width.bytes()).map(|all| all.map(unsigned));
     Ok(match kind {
         Kind::Text => json!(text::from_driver(bytes)),
-        Kind::Words(separator) => text::from_driver(bytes).split(separator).map(str::trim).filter(|word| !word.is_empty()).collect(),
+        Kind::Words(separator) => words(bytes, separator),
         Kind::Bool => json!(one(Width::Uint)? != 0),
         Kind::Number(width, _) | Kind::Bytes(width) | Kind::Hex(width) => json!(one(width)?),
         Kind::Numbers(width) => many(width)?.collect(),
         Kind::Bits(width, names) => json!(bit_names(names, one(width)?)),
         Kind::LooseBits(names) => json!(bit_names(names, one(Width::Uint).or(one(Width::Ulong))?)),
         Kind::Enum(names) => one(Width::Uint).map(|value| json!(name_of(names, value, value)))?,
-        Kind::Enums(width, names) => many(width)?.map(|value| name_of(names, value, value)).collect(),
+        Kind::Enums(width, names) => {
+            many(width)?.map(|value| name_of(names, value, value)).collect()
+        }
         Kind::Version => json!(version(one(Width::Uint)?)),
-        Kind::NamedVersions => records(bytes, 4 + NAME_BYTES)?
-            .map(|record| json!({ "name": text::from_driver(&record[4..]), "version": version(unsigned(&record[..4])) }))
-            .collect(),
-        Kind::Strings => (many(Width::Size)?.filter(|&address| address != 0))
-            // SAFETY: the specification has the driver keep these strings; this runs in a worker.
-            .map(|address| text::from_driver(unsafe { CStr::from_ptr(address as usize as *const c_char) }.to_bytes()))
-            .collect(),
+        Kind::NamedVersions => records(bytes, 4 + NAME_BYTES)?.map(named_version).collect(),
+        Kind::StringAddresses => return Err("the answer holds addresses, not values".into()),
         Kind::Flags(names) => {
             let flags = exactly(bytes, 4 * names.len())?.chunks(4).zip(names);
             flags.filter(|(flag, _)| unsigned(flag) != 0).map(|(_, (_, name))| *name).collect()
         }
-        Kind::Uuid => json!(text::uuid(&exactly(bytes, 16)?.try_into().unwrap_or_default())),
+        Kind::Uuid => json!(text::uuid(array(bytes)?)),
         Kind::Luid => {
             let hex: String = exactly(bytes, 8)?.iter().map(|byte| format!("{byte:02x}")).collect();
             json!(format!("{}-{}", &hex[..4], &hex[4..]))
         }
-        Kind::Pci => {
-            let parts: Vec<_> = exactly(bytes, 16)?.chunks(4).map(unsigned).collect();
-            json!(format!("{:04x}:{:02x}:{:02x}.{:x}", parts[0], parts[1], parts[2], parts[3]))
+        Kind::Pci => json!(PciAddress::from_bus_info(array(bytes)?).to_string()),
+        Kind::AmdTopology => {
+            let address = PciAddress::from_amd_topology(array(bytes)?);
+            json!(address.ok_or("the device is not on a PCI bus")?.to_string())
         }
-        Kind::AmdTopology => exactly(bytes, 24).map(|raw| json!(format!("0000:{:02x}:{:02x}.{:x}", raw[21], raw[22], raw[23])))?,
-        Kind::IntelQueueFamilies => records(bytes, 24 + NAME_BYTES)?
-            .map(|record| {
-                let properties = bit_names(super::names::QUEUE, unsigned(&record[..8]));
-                let (capabilities, count) = (unsigned(&record[8..16]), unsigned(&record[16..20]));
-                json!({ "name": text::from_driver(&record[20..]), "count": count, "properties": properties, "capabilities": capabilities })
-            })
-            .collect(),
+        Kind::IntelQueueFamilies => records(bytes, 24 + NAME_BYTES)?.map(queue_family).collect(),
         Kind::Handle => json!(if one(Width::Size)? == 0 { "none" } else { "set" }),
     })
 }
@@ -142,9 +164,28 @@ mod tests {
     }
 
     #[test]
+    fn an_amd_device_off_the_pci_bus_has_no_address() {
+        let refusal = shown("CL_DEVICE_TOPOLOGY_AMD", &[0; 24]).unwrap_err();
+        assert_eq!(refusal, "the device is not on a PCI bus");
+    }
+
+    #[test]
+    fn an_address_is_never_followed() {
+        let unmapped = 8usize.to_ne_bytes();
+        assert!(shown("CL_DEVICE_SPIRV_EXTENSIONS_KHR", &unmapped).is_err());
+        assert_eq!(addresses(&unmapped).unwrap().collect::<Vec<_>>(), [8]);
+    }
+
+    #[test]
     fn no_size_of_answer_panics_and_a_fixed_size_is_enforced() {
+        // The first word is the 1 that marks a PCI device in AMD's topology.
+        let answer = [&1u32.to_ne_bytes()[..], &[0xA5; 96]].concat();
         for row in properties::rows_of(properties::DEVICE) {
-            let accepted = (0..100).filter(|&size| value(row.kind, &vec![0; size]).is_ok()).count();
+            let accepts = |&size: &usize| match row.kind {
+                Kind::StringAddresses => addresses(&answer[..size]).is_ok(),
+                kind => value(kind, &answer[..size]).is_ok(),
+            };
+            let accepted = (0..100).filter(accepts).count();
             let fixed = matches!(
                 row.kind,
                 Kind::Bool | Kind::Number(..) | Kind::Bytes(_) | Kind::Bits(..) | Kind::Uuid
