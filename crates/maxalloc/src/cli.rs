@@ -1,12 +1,14 @@
 //! The command line, and the request that it makes.
 
+use std::path::PathBuf;
+
 use clcore::{
     Error, Result,
-    cli::{Args, Command, Flag, Tool},
+    cli::{Args, Command, Flag, Table},
     random, units,
 };
 
-use crate::job::{Amount, Request, Task};
+use crate::worker::{Amount, Hold, Job, Task, Test};
 
 const MAXMEM: Flag =
     Flag::value("--maxmem", "SIZE", "take at most this: MB, or as in 2GB, 512MiB, 50%");
@@ -19,29 +21,55 @@ const DURATION: Flag = Flag::value("--duration", "TIME", "go on for this long, a
 const INJECT: Flag = Flag::switch("--inject", "flip one bit, to show the checker catching it");
 const LEAVE: Flag = Flag::value("--leave", "SIZE", "take all but this");
 
-pub const TOOL: Tool = Tool::new(
-    "maxalloc",
-    env!("CARGO_PKG_VERSION"),
-    "How much of an OpenCL device's memory can really be used, and is it sound?",
-    &[
-        Command::new("measure", "find the usable total and the largest buffer")
-            .flags(&[MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
-            .examples(&[
-                "maxalloc",
-                "maxalloc --chunk 30 --maxmem 100",
-                "maxalloc -d gpu --at-least 95%",
-            ]),
-        Command::new("test", "run memory-test patterns over all that can be held")
-            .flags(&[PASSES, DURATION, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
-            .examples(&["maxalloc test --duration 10m", "maxalloc test --maxmem 100 --inject"]),
-        Command::new("hold", "keep memory from other programs")
-            .flags(&[MAXMEM, LEAVE, DURATION, SEED])
-            .examples(&["maxalloc hold --leave 4GB", "maxalloc hold --maxmem 50% --duration 1h"]),
-        Command::new("show", "print a result saved with --json")
-            .operands("FILE")
-            .examples(&["maxalloc show card.json"]),
-    ],
-);
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Measure,
+    Test,
+    Hold,
+    Show,
+}
+
+pub fn table() -> Table<Mode> {
+    let about = "How much of an OpenCL device's memory can really be used, and is it sound?";
+    Table::new("maxalloc", env!("CARGO_PKG_VERSION"), about)
+        .command(
+            Mode::Measure,
+            Command::new("measure", "find the usable total and the largest buffer")
+                .flags(&[MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
+                .examples(&[
+                    "maxalloc",
+                    "maxalloc --chunk 30 --maxmem 100",
+                    "maxalloc -d gpu --at-least 95%",
+                ]),
+        )
+        .command(
+            Mode::Test,
+            Command::new("test", "run memory-test patterns over all that can be held")
+                .flags(&[PASSES, DURATION, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
+                .examples(&["maxalloc test --duration 10m", "maxalloc test --maxmem 100 --inject"]),
+        )
+        .command(
+            Mode::Hold,
+            Command::new("hold", "keep memory from other programs")
+                .flags(&[MAXMEM, LEAVE, DURATION, SEED])
+                .examples(&[
+                    "maxalloc hold --leave 4GB",
+                    "maxalloc hold --maxmem 50% --duration 1h",
+                ]),
+        )
+        .command(
+            Mode::Show,
+            Command::new("show", "print a result saved with --json")
+                .operands("FILE")
+                .examples(&["maxalloc show card.json"]),
+        )
+}
+
+pub enum Request {
+    /// Run this job on each selected device.
+    Run(Job),
+    Show(PathBuf),
+}
 
 fn amount(text: &str) -> std::result::Result<Amount, String> {
     if text.contains('%') {
@@ -56,34 +84,46 @@ fn amount(text: &str) -> std::result::Result<Amount, String> {
     }
 }
 
-pub fn request(args: &Args) -> Result<Request> {
+pub fn request(mode: Mode, args: &Args) -> Result<Request> {
+    let task = match mode {
+        Mode::Measure => Task::Measure,
+        Mode::Test => Task::Test(test(args)?),
+        Mode::Hold => Task::Hold(hold(args)?),
+        Mode::Show => return Ok(Request::Show(args.operands()[0].clone().into())),
+    };
+    Ok(Request::Run(job(task, args)?))
+}
+
+fn test(args: &Args) -> Result<Test> {
     args.exclusive(&PASSES, &[DURATION])?;
+    Ok(Test {
+        passes: args.number(&PASSES, 1..=1_000_000)?.unwrap_or(1),
+        duration: args.value(&DURATION, units::parse_duration)?,
+        inject: args.has(&INJECT),
+    })
+}
+
+fn hold(args: &Args) -> Result<Hold> {
     args.exclusive(&LEAVE, &[MAXMEM])?;
     let duration = args.value(&DURATION, units::parse_duration)?;
-    let (maxmem, chunk) = (args.value(&MAXMEM, amount)?, args.value(&CHUNK, amount)?);
-    if matches!((chunk, maxmem), (Some(Amount::Bytes(chunk)), Some(Amount::Bytes(most))) if chunk > most)
+    if !args.has(&MAXMEM) && !args.has(&LEAVE) {
+        return Err(Error::Usage("hold needs --maxmem SIZE or --leave SIZE".into()));
+    }
+    Ok(Hold { leave: args.value(&LEAVE, amount)?, duration })
+}
+
+fn job(task: Task, args: &Args) -> Result<Job> {
+    let maxmem = args.value(&MAXMEM, amount)?;
+    let chunk = args.value(&CHUNK, amount)?;
+    // A share can only be compared once the worker knows the device's size.
+    if let (Some(Amount::Bytes(chunk)), Some(Amount::Bytes(most))) = (chunk, maxmem)
+        && chunk > most
     {
         return Err(Error::Usage("--chunk is larger than --maxmem, so not one chunk fits".into()));
     }
-    let task = match args.command() {
-        "test" => {
-            let passes = args.number(&PASSES, 1..=1_000_000)?.unwrap_or(1);
-            Task::Test { passes, duration, inject: args.has(&INJECT) }
-        }
-        "hold" if maxmem.is_none() && !args.has(&LEAVE) => {
-            return Err(Error::Usage("hold needs --maxmem SIZE or --leave SIZE".into()));
-        }
-        "hold" => Task::Hold { leave: args.value(&LEAVE, amount)?, duration },
-        _ => Task::Measure,
-    };
-    Ok(Request {
-        task,
-        maxmem,
-        chunk,
-        at_least: args.value(&AT_LEAST, amount)?,
-        overcommit: args.has(&OVERCOMMIT),
-        seed: args
-            .number(&SEED, 0..=u32::MAX.into())?
-            .map_or_else(random::fresh_seed, |seed| seed as u32),
-    })
+    let at_least = args.value(&AT_LEAST, amount)?;
+    let seed = args
+        .number(&SEED, 0..=u32::MAX.into())?
+        .map_or_else(random::fresh_seed, |seed| seed as u32);
+    Ok(Job { task, maxmem, chunk, at_least, overcommit: args.has(&OVERCOMMIT), seed })
 }

@@ -1,87 +1,84 @@
 //! How much of a device's memory can really be used, and whether it is sound.
 
 mod cli;
-mod job;
-mod memtest;
-mod pattern;
-mod pool;
 mod render;
 mod report;
-mod search;
-mod spill;
-mod sweeper;
+mod worker;
 
 use std::path::Path;
 
 use clcore::{
-    DeviceEntry, Error,
+    DeviceEntry, Error, Result,
     app::{self, App},
     cli::Args,
+    units::MB,
     worker::Runner,
 };
 use eyre::WrapErr;
 
-use job::{Request, Task};
+use cli::{Mode, Request};
 use report::{Figures, Report};
+use worker::{Job, Task};
 
 fn main() {
-    app::main::<Request, _>(&cli::TOOL, run)
+    app::run(cli::table(), run)
 }
 
-fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
-    if args.command() == "show" {
-        for report in app.reopen::<Report>(Path::new(&args.operands()[0]))?.results {
-            app.print(
-                &(render::head(&report.device, &report.figures) + &render::body(&report.figures)),
-            )?;
+fn run(app: &mut App<Job>, mode: Mode, args: &Args) -> eyre::Result<()> {
+    let outcome = match cli::request(mode, args)? {
+        Request::Run(job) => {
+            app.for_each_device(|app, runner, device| run_on(app, runner, device, &job))
         }
-        return Ok(());
+        Request::Show(file) => show(app, &file),
+    };
+    if matches!(outcome, Err(Error::Crashed(_) | Error::TimedOut(_))) {
+        return outcome.wrap_err("the measurement is incomplete");
     }
-    let request = cli::request(args)?;
-    let measured =
-        app.for_each_device(|app, runner, device| measure(app, runner, device, &request));
-    match measured {
-        Err(Error::Crashed(_) | Error::TimedOut(_)) => {
-            measured.wrap_err("the measurement is incomplete")
-        }
-        _ => Ok(measured?),
-    }
+    Ok(outcome?)
 }
 
-fn measure(
-    app: &mut App,
-    runner: &mut Runner<Request>,
+fn show(app: &mut App<Job>, file: &Path) -> Result<()> {
+    for Report { device, figures } in app.reopen(file)?.results {
+        app.print(&render::head(app.page(), &device, &figures))?;
+        app.print(&render::body(app.page(), &figures))?;
+    }
+    Ok(())
+}
+
+/// Reports the figures that were reached, however the job ends.
+fn run_on(
+    app: &mut App<Job>,
+    runner: &mut Runner<Job>,
     device: &DeviceEntry,
-    request: &Request,
-) -> clcore::Result<()> {
+    job: &Job,
+) -> Result<()> {
+    let identity = &device.identity;
     app::notice(
         "note",
-        &format!("about to fill {}; other programs may run short meanwhile", device.identity),
+        &format!("about to fill {identity}; other programs may run short meanwhile"),
     );
     let mut latest: Option<Figures> = None;
-    let outcome = runner.run(device, request, |figures| {
-        let head = latest.is_none().then(|| render::head(&device.identity, &figures));
-        if let (None, Some(bytes)) =
-            (latest.as_ref().and_then(|before| before.held_bytes), figures.held_bytes)
+    let outcome = runner.run(device, job, |figures| {
+        let Some(previous) = latest.replace(figures.clone()) else {
+            return app.print(&render::head(app.page(), identity, &figures));
+        };
+        if let Some(bytes) = figures.held_bytes
+            && previous.held_bytes.is_none()
         {
-            app::notice(
-                "note",
-                &format!("holding {} MB; Ctrl-C gives it back", bytes / clcore::units::MB),
-            );
+            app::notice("note", &format!("holding {} MB; Ctrl-C gives it back", bytes / MB));
         }
-        latest = Some(figures);
-        head.map_or(Ok(()), |head| app.print(&head))
+        Ok(())
     });
     let Some(mut figures) = latest else { return outcome };
     if let Err(error) = &outcome {
         figures.end_with(error);
     }
-    let test_dropped =
-        outcome == Err(Error::PipeClosed) && matches!(request.task, Task::Test { .. });
-    if figures.error_count > 0 || figures.falls_short() || test_dropped {
+    // A closed pipe is no error, but a test that it cut short has not passed.
+    let test_cut_short = outcome == Err(Error::PipeClosed) && matches!(job.task, Task::Test(_));
+    if figures.error_count > 0 || figures.falls_short() || test_cut_short {
         app.fail();
     }
-    let text = render::body(&figures);
-    app.record(&Report { device: device.identity.clone(), figures });
+    let text = render::body(app.page(), &figures);
+    app.record(&Report { device: identity.clone(), figures });
     outcome.and(app.print(&text))
 }

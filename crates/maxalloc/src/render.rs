@@ -2,74 +2,92 @@
 //! `Allocated`, `Accessed` and `Verified`, so those never change and no other line begins alike.
 
 use clcore::{
-    Identity, text,
+    Identity,
+    text::{self, Page},
     units::{self, MB},
 };
 
-use crate::report::{Figures, Stop, TestFigures, WrongWord};
+use crate::report::{Figures, PatternFigures, Stop, TestFigures, WrongWord};
 
-pub fn head(device: &Identity, figures: &Figures) -> String {
+/// The columns of a row of sizes before its bar, and one spare.
+const ROW_COLUMNS: usize = 58;
+const LONGEST_BAR: usize = 30;
+
+pub fn head(page: Page, device: &Identity, figures: &Figures) -> String {
     let size = figures.reported_global_bytes / MB;
-    format!("Using device: {device}\nCreated OpenCL context.\nGlobal memory size: {size} MB\n")
+    page.fold(&format!(
+        "Using device: {device}\nCreated OpenCL context.\nGlobal memory size: {size} MB\n"
+    ))
 }
 
-pub fn body(figures: &Figures) -> String {
-    let [allocated, accessed, verified] =
-        [figures.allocated_bytes, figures.accessed_bytes, figures.verified_bytes]
-            .map(|bytes| bytes / MB);
-    let mut out =
-        format!("Allocated {allocated} MB\nAccessed {accessed} MB\nVerified {verified} MB\n\n");
-    if figures.verified_bytes > 0 {
-        out += &format!("{:<16}{:>11}{:>20}\n", "", "reported", "measured");
-        let found_the_end = matches!(figures.stopped_by, Some(Stop::Driver | Stop::Slowdown));
-        let capped = !found_the_end && figures.error_count == 0;
-        out += &row("Total", figures.reported_global_bytes, figures.usable_bytes(), capped);
-        if let Some(largest) = figures.largest_buffer_bytes {
-            let cut_short =
-                matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
-            out += &row(
-                "Largest buffer",
-                figures.reported_max_buffer_bytes,
-                largest,
-                largest >= figures.cap_bytes || cut_short,
-            );
-        }
-        out += "\n";
-    }
-    out.extend(explanation(figures).map(|sentence| text::wrap("", "", &sentence)));
-    out.extend(
-        figures.held_bytes.map(|bytes| format!("Held {}, and gave it back.\n", size(bytes))),
+pub fn body(page: Page, figures: &Figures) -> String {
+    let mut out = format!(
+        "Allocated {} MB\nAccessed {} MB\nVerified {} MB\n\n",
+        figures.allocated_bytes / MB,
+        figures.accessed_bytes / MB,
+        figures.verified_bytes / MB
     );
-    out.extend(figures.test.as_ref().map(|test| test_table(test, figures.seed)));
+    if figures.verified_bytes > 0 {
+        out += &size_table(page, figures);
+    }
+    if let Some(explanation) = explanation(figures) {
+        out += &page.wrap("", "", &explanation);
+    }
+    if let Some(bytes) = figures.held_bytes {
+        out += &format!("Held {}, and gave it back.\n", size(bytes));
+    }
+    if let Some(test) = &figures.test {
+        out += &test_table(test, figures.seed);
+    }
     if figures.error_count > 0 {
         out += &errors(figures);
     }
     if let Some(required) = figures.required_bytes.filter(|_| figures.falls_short()) {
-        let (failed, got) = (text::verdict("Failed:", false), size(figures.usable_bytes()));
-        out += &format!("{failed} {} was asked for, and {got} verified.\n", size(required));
+        let usable = size(figures.usable_bytes());
+        out += &format!("{} {} was asked for, and {usable} verified.\n", failed(), size(required));
     }
-    out
+    page.fold(&out)
+}
+
+fn failed() -> String {
+    text::verdict("Failed:", false)
 }
 
 fn size(bytes: u64) -> String {
     if bytes < MB { units::decimal(bytes) } else { format!("{} MB", bytes / MB) }
 }
 
-fn row(label: &str, reported: u64, measured: u64, at_least: bool) -> String {
+fn size_table(page: Page, figures: &Figures) -> String {
+    let mut out = format!("{:<16}{:>11}{:>20}\n", "", "reported", "measured");
+    let found_the_end = matches!(figures.stopped_by, Some(Stop::Driver | Stop::Slowdown));
+    let at_least = !found_the_end && figures.error_count == 0;
+    out += &row(page, "Total", figures.reported_global_bytes, figures.usable_bytes(), at_least);
+    if let Some(largest) = figures.largest_buffer_bytes {
+        let cut_short =
+            matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
+        let at_least = largest >= figures.cap_bytes || cut_short;
+        out += &row(page, "Largest buffer", figures.reported_max_buffer_bytes, largest, at_least);
+    }
+    out + "\n"
+}
+
+fn row(page: Page, label: &str, reported: u64, measured: u64, at_least: bool) -> String {
     let share = measured as f64 / reported.max(1) as f64;
     let measured = format!("{}{}", if at_least { "at least " } else { "" }, size(measured));
-    let room = text::terminal_width().and_then(|width| width.checked_sub(58));
-    let bar = room.map(|room| format!("  {}", text::bar(share, room.min(30)))).unwrap_or_default();
+    let room = page.terminal_width().and_then(|width| width.checked_sub(ROW_COLUMNS));
+    let bar = room
+        .map(|room| format!("  {}", text::bar(share, room.min(LONGEST_BAR))))
+        .unwrap_or_default();
     format!("{label:<16}{:>11}{measured:>20}{:>7.1}%{bar}\n", size(reported), 100.0 * share)
 }
 
 fn explanation(figures: &Figures) -> Option<String> {
-    let (reached, cap) = (size(figures.accessed_bytes), size(figures.cap_bytes));
-    let so = match figures.verified_bytes {
-        bytes @ 1.. if figures.error_count == 0 => {
-            format!(", so the device holds at least {}", size(bytes))
-        }
-        _ => String::new(),
+    let reached = size(figures.accessed_bytes);
+    let cap = size(figures.cap_bytes);
+    let conclusion = if figures.verified_bytes > 0 && figures.error_count == 0 {
+        format!(", so the device holds at least {}", size(figures.verified_bytes))
+    } else {
+        String::new()
     };
     Some(match figures.stopped_by? {
         Stop::Driver => match (&figures.refusal, figures.accessed_bytes) {
@@ -83,12 +101,16 @@ fn explanation(figures: &Figures) -> Option<String> {
                 size(figures.reported_global_bytes.saturating_sub(accessed)),
             ),
         },
-        Stop::DeviceSize => format!("Stopped at the reported size{so}; --overcommit goes on."),
+        Stop::DeviceSize => {
+            format!("Stopped at the reported size{conclusion}; --overcommit goes on.")
+        }
         // Taking what was asked for needs no explanation.
         Stop::Maxmem if figures.held_bytes.is_some() => return None,
-        Stop::Maxmem => format!("Stopped at this run's cap of {cap}{so}; --maxmem sets the cap."),
+        Stop::Maxmem => {
+            format!("Stopped at this run's cap of {cap}{conclusion}; --maxmem sets the cap.")
+        }
         Stop::HostMemory => format!(
-            "Stopped to keep the host from swapping{so}. The device's buffers draw on the host's memory, of which \
+            "Stopped to keep the host from swapping{conclusion}. The device's buffers draw on the host's memory, of which \
              other programs may hold much."
         ),
         Stop::Slowdown => format!(
@@ -108,13 +130,13 @@ fn explanation(figures: &Figures) -> Option<String> {
 
 fn test_table(test: &TestFigures, seed: u32) -> String {
     let mut out = format!("\n{:<20}{:>6}{:>12}\n", "Pattern", "runs", "errors");
-    out.extend(
-        test.patterns
-            .iter()
-            .map(|p| format!("{:<20}{:>6}{:>12}\n", text::clean(&p.name), p.runs, p.error_count)),
-    );
-    let [time, rate] = [test.time_s, test.gb_per_s].map(units::significant);
-    let (passes, moved) = (test.passes, units::decimal(test.moved_bytes));
+    for PatternFigures { name, runs, error_count } in &test.patterns {
+        out += &format!("{:<20}{runs:>6}{error_count:>12}\n", text::clean(name));
+    }
+    let passes = test.passes;
+    let moved = units::decimal(test.moved_bytes);
+    let time = units::significant(test.time_s);
+    let rate = units::significant(test.gb_per_s);
     out += &format!(
         "\nComplete passes: {passes}. Wrote and read {moved} in {time} s, at {rate} GB/s.\n"
     );
@@ -132,19 +154,15 @@ fn wrong_word(word: &WrongWord) -> String {
 }
 
 fn errors(figures: &Figures) -> String {
-    let (failed, count) = (text::verdict("Failed:", false), figures.error_count);
-    let mut out = format!(
-        "\n{failed} {count} wrong {}. The first seen:\n",
-        if count == 1 { "word" } else { "words" }
-    );
+    let count = figures.error_count;
+    let words = if count == 1 { "word" } else { "words" };
+    let mut out = format!("\n{} {count} wrong {words}. The first seen:\n", failed());
     out.extend(figures.errors.iter().map(|word| format!("  {}\n", wrong_word(word))));
     out += "Bits that flipped:\n";
     let most = figures.flipped_bits.iter().copied().max().unwrap_or(0);
     for (bit, &flips) in figures.flipped_bits.iter().enumerate().filter(|(_, flips)| **flips > 0) {
-        out += &format!(
-            "  bit {bit:>2} {flips:>10} {}\n",
-            "#".repeat((20.0 * flips as f64 / most as f64).ceil() as usize)
-        );
+        let bar = "#".repeat((20.0 * flips as f64 / most as f64).ceil() as usize);
+        out += &format!("  bit {bit:>2} {flips:>10} {bar}\n");
     }
     out
 }

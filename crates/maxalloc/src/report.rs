@@ -80,15 +80,8 @@ pub struct PatternFigures {
     pub error_count: u64,
 }
 
-/// What one check found.
-#[derive(Clone, Debug, Default)]
-pub struct Faults {
-    pub count: u64,
-    pub words: Vec<WrongWord>,
-    pub flipped_bits: [u64; 32],
-}
-
 impl Figures {
+    /// Notes the error that ended the job, where it explains why no more was taken.
     pub fn end_with(&mut self, error: &Error) {
         self.stopped_by = match error {
             Error::Crashed(_) => Some(Stop::Crash),
@@ -98,18 +91,6 @@ impl Figures {
             Error::Call { .. } => self.stopped_by.or(Some(Stop::Driver)),
             _ => self.stopped_by,
         };
-    }
-
-    pub fn add(&mut self, during: &str, faults: Faults) {
-        self.error_count += faults.count;
-        self.errors.extend(
-            faults.words.into_iter().map(|word| WrongWord { during: during.into(), ..word }),
-        );
-        self.errors.truncate(LISTED_ERRORS);
-        self.flipped_bits
-            .iter_mut()
-            .zip(faults.flipped_bits)
-            .for_each(|(total, more)| *total += more);
     }
 
     /// What was verified, less what is likely in the host's memory and not the device's.

@@ -5,6 +5,10 @@ use clcore::random;
 /// The kernels work on blocks of this size, so every buffer is a multiple of it.
 pub const BLOCK_BYTES: u64 = 16;
 
+pub fn whole_blocks(bytes: u64) -> u64 {
+    bytes / BLOCK_BYTES * BLOCK_BYTES
+}
+
 /// In the order of the kernel's `enum`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -18,7 +22,7 @@ pub enum Kind {
 }
 
 /// One state of memory, within a [`Kind`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fill {
     pub parameter: u32,
     /// The bits that are inverted.
@@ -53,8 +57,11 @@ impl Fill {
             }
             Kind::Solid => parameter,
             Kind::Walking => 1u32.rotate_left((position as u32).wrapping_add(parameter)),
-            _ if (position >> 5) as u32 % 20 == parameter % 20 => parameter,
-            _ => !parameter,
+            Kind::Modulo | Kind::ModuloOthers => {
+                // One line of 32 words in every twenty is marked.
+                let is_marked = (position >> 5) as u32 % 20 == parameter % 20;
+                if is_marked { parameter } else { !parameter }
+            }
         }
     }
 }

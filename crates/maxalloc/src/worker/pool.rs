@@ -4,13 +4,15 @@ use std::time::Instant;
 
 use clcore::{Error, Result, host, units, worker::Sink};
 
-use crate::{
+use super::{
+    Event,
     pattern::{Fill, Kind, Step},
-    report::{Faults, Figures},
     search::{Attempt, Memory, Refusal},
     spill,
-    sweeper::{Chunk, Sweeper},
+    sweeper::{Chunk, Slice, Sweeper},
+    tally::Faults,
 };
+use crate::report::Figures;
 
 /// In a smaller chunk the time to read is mostly the time to launch.
 const SMALLEST_TIMED_CHUNK: u64 = 4 << 20;
@@ -19,7 +21,7 @@ pub struct Pool<'a> {
     pub chunks: Vec<Chunk>,
     pub sweeper: Sweeper,
     pub figures: Figures,
-    pub sink: &'a Sink<Figures>,
+    pub sink: &'a Sink<Event>,
     /// How many of the chunks are written.
     filled: usize,
     /// The host must keep this much free.
@@ -48,23 +50,23 @@ impl<'a> Pool<'a> {
         sweeper: Sweeper,
         figures: Figures,
         host_floor_bytes: u64,
-        sink: &'a Sink<Figures>,
+        sink: &'a Sink<Event>,
     ) -> Self {
         let fill = Fill::new(figures.seed);
-        let (chunks, read_times_s) = (Vec::new(), Vec::new());
         Self {
-            chunks,
+            chunks: Vec::new(),
             sweeper,
             figures,
             sink,
             filled: 0,
             host_floor_bytes,
             fill,
-            read_times_s,
+            read_times_s: Vec::new(),
             early_faults: None,
         }
     }
 
+    /// Sends the figures to the parent, where they outlive a crash.
     pub fn publish(&self) {
         self.sink.emit(self.figures.clone());
     }
@@ -82,19 +84,23 @@ impl<'a> Pool<'a> {
 
     /// Reads back every chunk, now that all are written. Returns the bytes of the sound ones.
     pub fn verify(&mut self, during: &str) -> Result<u64> {
-        let (mut sound, errors_before) = (0, self.figures.error_count);
+        let errors_before = self.figures.error_count;
+        let mut sound = 0;
         for index in 0..self.filled {
             let chunk = &self.chunks[index];
-            let (bytes, share) =
-                (chunk.buffer.bytes(), chunk.origin_bytes as f64 / self.held_bytes() as f64);
+            let share = chunk.origin_bytes as f64 / self.held_bytes() as f64;
             let found = self.check(index, || self.sink.progress(share, "reading back"))?;
-            sound += if found.is_empty() { bytes } else { 0 };
-            found.into_iter().for_each(|faults| self.figures.add(during, faults));
+            if found.is_empty() {
+                sound += chunk.buffer.bytes();
+            }
+            for faults in found {
+                faults.add_to(&mut self.figures, during);
+            }
         }
         if let Some(faults) =
             self.early_faults.take().filter(|_| self.figures.error_count == errors_before)
         {
-            self.figures.add(during, faults);
+            faults.add_to(&mut self.figures, during);
         }
         Ok(sound)
     }
@@ -108,10 +114,11 @@ impl<'a> Pool<'a> {
             && self.verify("the largest buffer")? == bytes)
     }
 
-    fn check(&self, index: usize, alive: impl Fn()) -> Result<Vec<Faults>> {
+    /// The faults in one chunk; empty if it is sound.
+    fn check(&self, index: usize, before_each_batch: impl Fn()) -> Result<Vec<Faults>> {
         let mut found = Vec::new();
         for batch in self.sweeper.batches(&self.chunks[index..=index], false) {
-            alive();
+            before_each_batch();
             found.push(self.sweeper.run(&batch, &Step::check(Kind::Random, self.fill))?);
         }
         found.retain(|faults| faults.count > 0);
@@ -126,20 +133,21 @@ impl<'a> Pool<'a> {
     }
 
     fn add_chunk(&mut self, bytes: u64) -> Attempt {
-        let (index, origin_bytes) = (self.chunks.len(), end_of(&self.chunks));
+        let index = self.chunks.len();
+        let origin_bytes = end_of(&self.chunks);
         let created = refusal(self.sweeper.session.buffer(bytes))?;
         Ok(created.map(|buffer| self.chunks.push(Chunk { buffer, index, origin_bytes })))
     }
 
     fn write_next(&mut self) -> Attempt {
         let chunk = &self.chunks[self.filled..=self.filled];
-        let (mut written, shared) =
-            (chunk[0].origin_bytes, self.sweeper.session.limits().shares_host_memory);
+        let shared = self.sweeper.session.limits().shares_host_memory;
+        let mut written = chunk[0].origin_bytes;
         for batch in self.sweeper.batches(chunk, false) {
             // A discrete device should take nothing from the host, but a driver that spills does,
             // so it is watched after every launch.
             for slices in batch.chunks(if shared { batch.len() } else { 1 }) {
-                let bytes: u64 = slices.iter().map(|slice| slice.bytes()).sum();
+                let bytes: u64 = slices.iter().map(Slice::bytes).sum();
                 let needed = self.host_floor_bytes + if shared { bytes } else { 0 };
                 if host::available_bytes().is_some_and(|available| available < needed) {
                     return Ok(Err(Refusal::HostMemory));

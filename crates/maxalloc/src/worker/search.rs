@@ -1,10 +1,15 @@
-//! The two searches, over a seam that a simulated device can fill.
+//! The searches for the total and for the largest buffer. They know the device only through a trait
+//! and a closure, so that tests can simulate one.
 
 use clcore::{Error, Result};
 
-use crate::{pattern::BLOCK_BYTES, report::Stop};
+use super::{
+    pattern::{BLOCK_BYTES, whole_blocks},
+    plan::Plan,
+};
+use crate::report::Stop;
 
-/// Below a megabyte, so that the total is right to one.
+/// Below a megabyte, so that the total is right to within a megabyte.
 const SMALLEST_CHUNK: u64 = 512 << 10;
 const LARGEST_CHUNK: u64 = 1 << 30;
 /// Even a small total is cut into this many, so that a spill shows and the host can be watched.
@@ -31,32 +36,24 @@ pub trait Memory {
     fn has_spilled(&mut self) -> Result<bool>;
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Plan {
-    pub cap_bytes: u64,
-    /// What set the cap.
-    pub capped_by: Stop,
-    /// The user's chunk. With it, no other size is used.
-    pub chunk_bytes: Option<u64>,
-    pub max_buffer_bytes: u64,
-}
-
 pub struct Total {
     pub bytes: u64,
     pub stopped_by: Stop,
     pub refusal: Option<Error>,
 }
 
-pub fn whole_blocks(bytes: u64) -> u64 {
-    bytes / BLOCK_BYTES * BLOCK_BYTES
-}
-
 impl Total {
     fn refused(&mut self, refusal: Refusal) {
-        (self.stopped_by, self.refusal) = match refusal {
-            Refusal::Driver(error) => (Stop::Driver, Some(error)),
-            Refusal::HostMemory => (Stop::HostMemory, None),
-        };
+        match refusal {
+            Refusal::Driver(error) => {
+                self.stopped_by = Stop::Driver;
+                self.refusal = Some(error);
+            }
+            Refusal::HostMemory => {
+                self.stopped_by = Stop::HostMemory;
+                self.refusal = None;
+            }
+        }
     }
 }
 
@@ -70,7 +67,8 @@ pub fn total(memory: &mut impl Memory, plan: &Plan) -> Result<Total> {
     Ok(total)
 }
 
-/// The classic order, which shows how much more a driver promises than it gives.
+/// Creates every buffer before it writes any, which shows how much more a driver promises than it
+/// gives.
 fn in_whole_chunks(
     memory: &mut impl Memory,
     plan: &Plan,
@@ -99,6 +97,7 @@ fn in_whole_chunks(
     memory.drop_unfilled()
 }
 
+/// Writes each buffer as it is created, and after a refusal goes on with smaller ones.
 fn in_shrinking_chunks(memory: &mut impl Memory, plan: &Plan, total: &mut Total) -> Result<()> {
     // Powers of two waste nothing of the driver's pages.
     let wanted = (plan.cap_bytes / FEWEST_CHUNKS).min(plan.max_buffer_bytes);
@@ -121,6 +120,7 @@ fn in_shrinking_chunks(memory: &mut impl Memory, plan: &Plan, total: &mut Total)
             total.refused(refusal);
             break;
         }
+        // The largest power of two below the size that was refused.
         chunk = 1 << (bytes - 1).ilog2();
     }
     Ok(())
@@ -141,10 +141,14 @@ pub fn largest(
         reported.saturating_add(reported / PRECISION),
     ];
     let mut likely = likely.into_iter().map(whole_blocks);
-    let (mut good, mut bad) = (0, upper + BLOCK_BYTES);
-    while good < upper
-        && (bad > upper || bad - good > (bad / PRECISION).max(BLOCK_BYTES) + BLOCK_BYTES)
-    {
+    let mut good = 0;
+    let mut bad = upper + BLOCK_BYTES;
+    while good < upper {
+        let has_failed = bad <= upper;
+        let tolerance = (bad / PRECISION).max(BLOCK_BYTES) + BLOCK_BYTES;
+        if has_failed && bad - good <= tolerance {
+            break;
+        }
         let bytes = likely
             .find(|&bytes| good < bytes && bytes < bad)
             .unwrap_or(whole_blocks(good.midpoint(bad)));
@@ -218,7 +222,8 @@ mod tests {
 
         #[test]
         fn with_a_chunk_only_whole_ones_count(capacity in 0..9000u64, cap_bytes in 0..9000u64, blocks in 1..40u64, lazy: bool) {
-            let (chunk, mut device) = (16 * blocks, Simulated { capacity, page: 1, lazy, ..Simulated::default() });
+            let chunk = 16 * blocks;
+            let mut device = Simulated { capacity, page: 1, lazy, ..Simulated::default() };
             let plan = Plan { cap_bytes, capped_by: Stop::Maxmem, chunk_bytes: Some(chunk), max_buffer_bytes: chunk };
             prop_assert_eq!(total(&mut device, &plan).unwrap().bytes, capacity.min(cap_bytes) / chunk * chunk);
         }
@@ -232,7 +237,8 @@ mod tests {
                 assert!(tries < 50 && (1..=upper).contains(&bytes));
                 Ok(bytes <= real)
             };
-            let (found, truth) = (largest(upper, reported, holds).unwrap(), real.min(upper));
+            let found = largest(upper, reported, holds).unwrap();
+            let truth = real.min(upper);
             prop_assert!(found <= truth && truth - found <= truth / 200 + 48, "{found} of {truth}");
         }
     }

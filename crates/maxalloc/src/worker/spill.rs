@@ -4,6 +4,7 @@ use clcore::{Result, timing::median};
 
 /// A bus is ten or more times slower than a device's own memory; remote NUMA nodes, about twice.
 const SLOWER_BY: f64 = 4.0;
+/// So many chunks in a row must be slow.
 const PERSISTS_FOR: usize = 3;
 /// The normal time is taken from the first chunks.
 const BASELINE: usize = 16;
@@ -17,15 +18,20 @@ pub fn find(
     times_s: &[f64],
     mut retime: impl FnMut(usize) -> Result<f64>,
 ) -> Result<Option<usize>> {
-    let Some(suspects @ 2..) = times_s.len().checked_sub(PERSISTS_FOR) else { return Ok(None) };
-    let normal = median(&times_s[..suspects.min(BASELINE)]);
+    let first_suspect = times_s.len().saturating_sub(PERSISTS_FOR);
+    // It takes two earlier chunks to say what is normal.
+    if first_suspect < 2 {
+        return Ok(None);
+    }
+    let normal = median(&times_s[..first_suspect.min(BASELINE)]);
     let slow = times_s.iter().rev().take_while(|&&time| time > SLOWER_BY * normal).count();
     if slow < PERSISTS_FOR {
         return Ok(None);
     }
-    let (mut control, mut suspect) = (f64::MAX, f64::MAX);
+    let mut control = f64::MAX;
+    let mut suspect = f64::MAX;
     for _ in 0..RETRIES {
-        for index in suspects..times_s.len() {
+        for index in first_suspect..times_s.len() {
             control = control.min(retime(0)?);
             suspect = suspect.min(retime(index)?);
         }
