@@ -66,7 +66,7 @@ fn build_on(runner: &mut Runner<Job>, device: &DeviceEntry, job: &Job) -> Result
 
 fn render(page: Page, Build { device, built, log, kernels }: &Build) -> String {
     let verdict = text::verdict(if *built { "builds" } else { "does not build" }, *built);
-    let mut out = format!("{device}: {verdict}\n{}", text::block("  ", log));
+    let mut out = format!("{device}: {verdict}\n{}", indented_log(page, log));
     if *built {
         out += &row(["kernel", "group limit", "multiple", "local", "private"]);
     }
@@ -80,6 +80,21 @@ fn render(page: Page, Build { device, built, log, kernels }: &Build) -> String {
         ]);
     }
     page.fold(&out)
+}
+
+/// Compilers mark a column with a caret under the line. Where that line will be folded the caret
+/// would point at the wrong word, and is left out; the message above still gives the column.
+fn indented_log(page: Page, log: &str) -> String {
+    let mut out = String::new();
+    let mut previous_is_folded = false;
+    for line in text::block("  ", log).split_inclusive('\n') {
+        let is_caret = line.contains('^') && line.trim().chars().all(|c| " |^~".contains(c));
+        if !(is_caret && previous_is_folded) {
+            out += line;
+        }
+        previous_is_folded = page.fold(line) != line;
+    }
+    out
 }
 
 fn row([name, limit, multiple, local, private]: [&str; 5]) -> String {

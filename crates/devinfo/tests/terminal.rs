@@ -40,7 +40,6 @@ fn every_live_view_fits_80_columns() {
         ("--require extensions=none", 1),
         ("diff cpu oclgrind", 1),
         ("doctor", 0),
-        ("kernel k.cl", 1),
         ("kernel k.cl -D a_name_that_is_long_enough_to_push_the_log_past_the_edge=1", 0),
     ];
     let source = "kernel void a_kernel_whose_name_is_wider_than_its_column(global int *p) \
@@ -49,6 +48,16 @@ fn every_live_view_fits_80_columns() {
         let run = run(args).drivers(&[Driver::Pocl, Driver::Oclgrind]).file("k.cl", source);
         run.terminal(80).go().exits(code).fits(80);
     }
+    let failing = || {
+        run("kernel k.cl")
+            .drivers(&[Driver::Oclgrind])
+            .env("OCLGRIND_CHECK_API", "0")
+            .file("k.cl", source)
+    };
+    failing().go().exits(1).prints("^");
+    let folded = failing().terminal(80).go();
+    folded.exits(1).fits(80).prints("k.cl:1:80:");
+    folded.ensure(!folded.stdout.contains('^'), "the caret would point at the wrong word");
 }
 
 #[test]
