@@ -1,185 +1,161 @@
 //! The command line, and the request that it makes.
 
+use std::path::{Path, PathBuf};
+
 use clcore::{
     Error, Result,
-    app::App,
-    cli::{Args, Command, Flag, Tool},
+    cli::{Args, Command, Flag, JSON, Table},
     files::Output,
+    text::Page,
     units,
 };
 
 use crate::{
-    element::Element,
-    plan::{self, Request},
-    render,
-    report::{Operation, Report, Sweep},
+    output::Outputs,
+    plan,
+    render::View,
+    sweeps::{self, Row},
+    worker::{Job, Task},
 };
 
-const STRIDES: Flag = Flag::value("--strides", "LIST", "as in 1,2,8-16 (default 1-32)");
-const TYPE: Flag = Flag::value("--type", "TYPE", "char to double, or a vector such as float4");
-const KERNEL: Flag = Flag::value("--kernel", "NAME", "add (the default), read or write");
-const CLASSIC: Flag = Flag::switch("--classic", "Karl Rupp's method, which today reads too low");
-const SIZE: Flag = Flag::value("--size", "SIZE", "of each array: MB, or as in 2GB, 512MiB");
+pub const SIZE: Flag = Flag::value("--size", "SIZE", "of each array: MB, or as in 2GB, 512MiB");
+const SUMMARY: Flag = Flag::switch("--summary", "print only the closing summary");
 const CSV: Flag = Flag::switch("--csv", "print CSV");
 const SVG: Flag = Flag::value("--svg", "FILE", "draw a figure");
 const TOLERANCE: Flag =
     Flag::value("--tolerance", "PERCENT", "the slowdown allowed beyond noise (default 5%)");
 
-const fn sweep(
-    name: &'static str,
-    about: &'static str,
-    examples: &'static [&'static str],
-) -> Command {
-    Command::new(name, about).flags(&[SIZE, CSV, SVG]).examples(examples)
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Sweep(&'static Row),
+    All,
+    Show,
+    Plot,
+    Compare,
 }
 
-pub const TOOL: Tool = Tool::new(
-    "stridebench",
-    env!("CARGO_PKG_VERSION"),
-    "How fast is an OpenCL device's memory, for which access pattern?",
-    &[
-        Command::new("stride", "bandwidth by stride: coalescing")
-            .flags(&[STRIDES, TYPE, KERNEL, CLASSIC, SIZE, CSV, SVG])
-            .examples(&[
-                "stridebench > stride.dat",
-                "stridebench --strides 1,2,8-16 --kernel read",
-                "stridebench all --svg map.svg",
-            ]),
-        sweep(
-            "stream",
-            "read, write, copy, mul, add, triad, dot: the peak",
-            &["stridebench stream --size 1GiB"],
-        ),
-        Command::new("offset", "bandwidth by starting element: misalignment")
-            .flags(&[TYPE, KERNEL, SIZE, CSV, SVG])
-            .examples(&["stridebench offset --type double"]),
-        sweep("cache", "bandwidth by footprint, up to --size", &["stridebench cache --csv"]),
-        sweep(
-            "latency",
-            "latency by footprint, up to --size: cache sizes",
-            &["stridebench latency --svg caches.svg"],
-        ),
-        sweep("banks", "local memory by stride: bank conflicts", &["stridebench banks"]),
-        sweep(
-            "transfer",
-            "to and from the host, and an empty launch",
-            &["stridebench transfer --size 256MiB"],
-        ),
-        Command::new("all", "every sweep")
-            .flags(&[STRIDES, TYPE, KERNEL, SIZE, CSV, SVG])
-            .examples(&["stridebench all --json --svg map.svg > map.json"]),
-        Command::new("show", "print a result saved with --json")
-            .operands("FILE")
-            .flags(&[CSV, SVG])
-            .examples(&["stridebench show map.json"]),
-        Command::new("plot", "draw saved results, overlaid")
-            .operands("FILE...")
-            .flags(&[SVG])
-            .examples(&["stridebench plot laptop.json server.json --svg both.svg"]),
-        Command::new("compare", "ratios point by point; exit 1 on a slowdown")
-            .operands("OLD NEW")
-            .flags(&[TOLERANCE])
-            .examples(&["stridebench compare before.json after.json --tolerance 2%"]),
-    ],
-);
+pub enum Request {
+    Measure { job: Job, outputs: Outputs },
+    Show { file: PathBuf, outputs: Outputs },
+    Plot { files: Vec<PathBuf>, figure: Output },
+    Compare { old: PathBuf, new: PathBuf, tolerance: f64 },
+}
 
-pub fn request(args: &Args) -> Result<Request> {
-    args.exclusive(&CLASSIC, &[SIZE, TYPE, KERNEL])?;
-    let size = |text: &str| match units::parse_size(text)? {
-        ..plan::SMALLEST_BYTES => Err("the smallest size is 4 KiB".to_string()),
+pub fn table() -> Table<Mode> {
+    let mut table = Table::new(
+        "stridebench",
+        env!("CARGO_PKG_VERSION"),
+        "How fast is an OpenCL device's memory, for which access pattern?",
+    );
+    for row in sweeps::ALL {
+        let help = &row.help;
+        let command = Command::new(row.name, help.about)
+            .flags(measuring_flags(help.flags.iter().chain(help.solo_flags)))
+            .examples(help.examples);
+        table = table.command(Mode::Sweep(row), command);
+    }
+    let all = Command::new("all", "every sweep")
+        .flags(measuring_flags(sweeps::ALL.iter().flat_map(|row| row.help.flags)))
+        .examples(&[
+            "stridebench all --summary",
+            "stridebench all --json --svg map.svg > map.json",
+        ]);
+    let show = Command::new("show", "print a result saved with --json")
+        .operands("FILE")
+        .flags(&[SUMMARY, CSV, SVG])
+        .examples(&["stridebench show map.json"]);
+    let plot = Command::new("plot", "draw saved results, overlaid")
+        .operands("FILE...")
+        .flags(&[SVG])
+        .examples(&["stridebench plot laptop.json server.json --svg both.svg"]);
+    let compare = Command::new("compare", "ratios point by point; exit 1 on a slowdown")
+        .operands("OLD NEW")
+        .flags(&[TOLERANCE])
+        .examples(&["stridebench compare before.json after.json --tolerance 2%"]);
+    table
+        .command(Mode::All, all)
+        .command(Mode::Show, show)
+        .command(Mode::Plot, plot)
+        .command(Mode::Compare, compare)
+}
+
+/// The sweeps' `own` flags, each once, and then those that every sweep has.
+fn measuring_flags<'a>(own: impl Iterator<Item = &'a Flag>) -> &'static [Flag] {
+    let mut flags = Vec::new();
+    for flag in own.chain(&[SIZE, SUMMARY, CSV, SVG]) {
+        if !flags.contains(flag) {
+            flags.push(*flag);
+        }
+    }
+    flags.leak()
+}
+
+pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
+    let files: Vec<PathBuf> = args.operands().iter().map(PathBuf::from).collect();
+    let measure =
+        |rows| Ok(Request::Measure { job: job(rows, args)?, outputs: outputs(args, page)? });
+    match mode {
+        Mode::Sweep(row) => measure(std::slice::from_ref(row)),
+        Mode::All => measure(sweeps::ALL),
+        Mode::Show => Ok(Request::Show { file: files[0].clone(), outputs: outputs(args, page)? }),
+        Mode::Plot => {
+            let figure = figure(args)?.ok_or(Error::Usage("plot needs --svg FILE".into()))?;
+            Ok(Request::Plot { files, figure })
+        }
+        Mode::Compare => Ok(Request::Compare {
+            old: files[0].clone(),
+            new: files[1].clone(),
+            tolerance: args.value(&TOLERANCE, parse_tolerance)?.unwrap_or(0.05),
+        }),
+    }
+}
+
+fn job(rows: &[Row], args: &Args) -> Result<Job> {
+    let task = |row: &Row| Ok(Task { sweep: row.name.into(), options: (row.options)(args)? });
+    Ok(Job {
+        tasks: rows.iter().map(task).collect::<Result<_>>()?,
+        size_bytes: args.value(&SIZE, parse_size)?,
+    })
+}
+
+fn parse_size(text: &str) -> std::result::Result<u64, String> {
+    match units::parse_size(text)? {
+        ..plan::SMALLEST_BYTES => Err("the smallest size is 4 KiB".into()),
         bytes => Ok(bytes),
+    }
+}
+
+fn parse_tolerance(text: &str) -> std::result::Result<f64, String> {
+    match units::parse_percent(&format!("{}%", text.trim_end_matches('%')))? {
+        // A bare 0.05 may mean 5% or 0.05%.
+        share if share > 0.0 && share < 0.01 && !text.ends_with('%') => {
+            Err("ambiguous; write it with a %".into())
+        }
+        1.0.. => Err("it must be below 100%".into()),
+        share => Ok(share),
+    }
+}
+
+fn outputs(args: &Args, page: Page) -> Result<Outputs> {
+    args.exclusive(&CSV, &[JSON])?;
+    args.exclusive(&SUMMARY, &[JSON, CSV])?;
+    let view = if args.has(&CSV) {
+        View::Csv
+    } else if args.has(&SUMMARY) {
+        View::Summary(page)
+    } else {
+        page.terminal_width().map_or(View::Piped, View::Terminal)
     };
-    let operation = |name: &str| {
-        let offered = [Operation::Add, Operation::Read, Operation::Write];
-        offered
-            .into_iter()
-            .find(|own| own.to_string() == name)
-            .ok_or("choose add, read or write".to_string())
-    };
-    let request = Request {
-        sweeps: Sweep::ALL
-            .into_iter()
-            .filter(|sweep| ["all", &sweep.to_string()].contains(&args.command()))
-            .collect(),
-        strides: args.value(&STRIDES, plan::parse_strides)?.unwrap_or((1..=32).collect()),
-        element: args.value(&TYPE, str::parse)?.unwrap_or(Element::FLOAT),
-        operation: args.value(&KERNEL, operation)?.unwrap_or(Operation::Add),
-        size_bytes: args.value(&SIZE, size)?,
-        classic: args.has(&CLASSIC),
-    };
-    if request.classic && request.strides.iter().any(|&stride| stride > plan::CLASSIC_STRIDES) {
+    Ok(Outputs { view, figure: figure(args)? })
+}
+
+fn figure(args: &Args) -> Result<Option<Output>> {
+    let Some(path) = args.path(&SVG) else { return Ok(None) };
+    let real = |path: &Path| path.canonicalize().ok();
+    if path.exists() && args.operands().iter().any(|input| real(input.as_ref()) == real(&path)) {
         return Err(Error::Usage(
-            "--strides: the arrays of --classic hold strides up to 32".into(),
+            "--svg names one of the saved results, which would be lost".into(),
         ));
     }
-    Ok(request)
-}
-
-pub fn tolerance(args: &Args) -> Result<f64> {
-    let share =
-        |text: &str| match units::parse_percent(&format!("{}%", text.trim_end_matches('%')))? {
-            share if share > 0.0 && share < 0.01 && !text.ends_with('%') => {
-                Err("ambiguous; write it with a %".into())
-            }
-            1.0.. => Err("it must be below 100%".to_string()),
-            share => Ok(share),
-        };
-    Ok(args.value(&TOLERANCE, share)?.unwrap_or(0.05))
-}
-
-/// Where the results go, besides the JSON.
-pub struct Outputs {
-    csv: bool,
-    svg: Option<Output>,
-    only_plot: bool,
-}
-
-impl Outputs {
-    pub fn from(args: &Args) -> Result<Self> {
-        args.exclusive(&CSV, &[clcore::cli::JSON])?;
-        let (path, only_plot) = (args.path(&SVG), args.command() == "plot");
-        let real = |path: &std::path::Path| path.canonicalize().ok();
-        match path.as_deref().map(real) {
-            None if only_plot => return Err(Error::Usage("plot needs --svg FILE".into())),
-            Some(Some(svg))
-                if args
-                    .operands()
-                    .iter()
-                    .any(|input| real(input.as_ref()).as_ref() == Some(&svg)) =>
-            {
-                return Err(Error::Usage(
-                    "--svg names one of the saved results, which would be lost".into(),
-                ));
-            }
-            _ => {}
-        }
-        Ok(Self {
-            csv: args.has(&CSV),
-            svg: path.as_deref().map(Output::prepare).transpose()?,
-            only_plot,
-        })
-    }
-
-    pub fn print(&self, app: &mut App, text: &str) -> Result<()> {
-        if self.csv { Ok(()) } else { app.print(text) }
-    }
-
-    pub fn save(&self, app: &mut App, reports: &[Report]) -> Result<()> {
-        if let Some(file) = &self.svg {
-            match render::svg::figure(reports)? {
-                Some(figure) => file.replace(&figure)?,
-                None if self.only_plot => {
-                    return Err(Error::Usage("the files hold no points to draw".into()));
-                }
-                None => {
-                    clcore::app::notice("warning", "there are no points, so no figure is written")
-                }
-            }
-        }
-        if self.csv && !reports.is_empty() {
-            app.print(&render::csv::table(reports))
-        } else {
-            Ok(())
-        }
-    }
+    Output::prepare(&path).map(Some)
 }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use clcore::{Source, random};
 use serde::{Deserialize, Serialize};
 
-use crate::report::Operation;
+use crate::operation::Operation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Scalar {
@@ -21,6 +21,12 @@ pub enum Scalar {
 pub struct Element {
     pub scalar: Scalar,
     pub width: u32,
+}
+
+/// The bits to keep and to set in a random word, to make it part of an ordinary number.
+struct Masks {
+    keep: u32,
+    set: u32,
 }
 
 /// The suffix of an OpenCL vector type, which a scalar lacks.
@@ -47,33 +53,30 @@ impl Scalar {
         format!("{unsigned}{}", Element { scalar: self, width })
     }
 
-    /// The bits to keep and to set in the word at `position`. Floating-point numbers get a
-    /// magnitude from 1/128 to 2, so that no sum overflows or is subnormal.
-    fn masks(self, position: u64) -> (u32, u32) {
+    /// Floating-point numbers get a magnitude from 1/128 to 2, so that no sum overflows or is
+    /// subnormal. A double's exponent is in its second word.
+    fn masks(self, position: u64) -> Masks {
         match self {
-            Self::Float => (0x83FF_FFFF, 0x3C00_0000),
-            Self::Double if position % 2 == 1 => (0x807F_FFFF, 0x3F80_0000),
-            _ => (!0, 0),
+            Self::Float => Masks { keep: 0x83FF_FFFF, set: 0x3C00_0000 },
+            Self::Double if position % 2 == 1 => Masks { keep: 0x807F_FFFF, set: 0x3F80_0000 },
+            _ => Masks { keep: !0, set: 0 },
         }
     }
 
     /// The word at `position` of an array filled from `seed`.
     pub fn word(self, position: u64, seed: u32) -> u32 {
-        let (keep, set) = self.masks(position);
+        let Masks { keep, set } = self.masks(position);
         random::word(position, seed) & keep | set
     }
 
     /// The macros that `audit.cl` needs.
     pub fn audit_macros(self) -> Source {
-        let [(even_keep, even_set), (odd_keep, odd_set)] =
-            [0, 1].map(|position| self.masks(position));
+        let [even, odd] = [0, 1].map(|position| self.masks(position));
+        let alternating = |even, odd| format!("(uint4)({even}u, {odd}u, {even}u, {odd}u)");
         Source::default()
             .define("BLOCK", self.in_kernel(16 / self.bytes()))
-            .define(
-                "KEEP",
-                format!("(uint4)({even_keep}u, {odd_keep}u, {even_keep}u, {odd_keep}u)"),
-            )
-            .define("SET", format!("(uint4)({even_set}u, {odd_set}u, {even_set}u, {odd_set}u)"))
+            .define("KEEP", alternating(even.keep, odd.keep))
+            .define("SET", alternating(even.set, odd.set))
     }
 
     /// The bits of `operation` on the bits of two numbers, in the low end of the result.
@@ -87,7 +90,7 @@ impl Scalar {
             Operation::Mul => add(x, x),
             Operation::Add => add(x, y),
             Operation::Triad => add(x, add(y, y)),
-            _ => x,
+            Operation::Read | Operation::Write | Operation::Copy | Operation::Dot => x,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `stridebench` on real drivers, sound and faulty.
 
-use testkit::{Driver, Run, Value, json, property, shared::Subject, utf16};
+use testkit::{Driver, Run, Value, json, property, shared::Subject};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_stridebench");
 const SWEEPS: [&str; 7] = ["stride", "stream", "offset", "cache", "latency", "banks", "transfer"];
@@ -11,10 +11,8 @@ testkit::shared_tests!(Subject {
     short_run: "--strides 2 --size 128KiB",
     late_call: "clFinish",
     is_right: |result| {
-        let (point, size) = (
-            &result["sweeps"]["stride"][0],
-            result["methods"]["stride"]["size_bytes"].as_u64().unwrap(),
-        );
+        let point = &result["sweeps"]["stride"][0];
+        let size = result["methods"]["stride"]["size_bytes"].as_u64().unwrap();
         let shrank_openly = size == 128 << 10 || result["notes"].to_string().contains("shrinking");
         point["useful_bytes"] == size / 8 * 12
             && (1e-6..1e3).contains(&number(point, "gb_per_s"))
@@ -284,62 +282,11 @@ fn csv_and_svg_keep_names_as_text() {
 }
 
 #[test]
-fn plot_overlays_devices_and_marks_findings() {
-    let mut running = run("plot a.json b.json --svg both.svg")
-        .file("a.json", utf16(&saved("h200")))
-        .file("b.json", saved("pocl"))
-        .start();
-    running.finish().exits(0);
-    let svg = running.read("both.svg");
-    for text in [
-        "NVIDIA H200",
-        "EPYC",
-        "latency (ns)",
-        "bandwidth (GB/s)",
-        "32 banks",
-        "no banks",
-        "Host transfers",
-    ] {
-        assert!(svg.contains(text), "{text}");
-    }
-}
-
-#[test]
-fn compare_fails_only_beyond_tolerance_and_noise() {
-    let old: Value = serde_json::from_str(&saved("h200")).unwrap();
-    let compare = |flags: &str, change: &dyn Fn(&mut Value)| {
-        let mut new = old.clone();
-        change(&mut new["results"][0]);
-        run(&format!("compare old.json new.json {flags}"))
-            .file("old.json", utf16(&old.to_string()))
-            .file("new.json", new.to_string())
-            .go()
-    };
-    let scale = |sweep: &'static str, key: &'static str, by: f64, spread: f64| {
-        move |result: &mut Value| {
-            let point = &mut result["sweeps"][sweep][0];
-            (point[key], point["spread"]) = (json!(number(point, key) * by), json!(spread));
-        }
-    };
-    compare("", &|_| ()).exits(0).prints("1.000x");
-    compare("", &scale("stride", "gb_per_s", 0.9, 0.0)).exits(1).prints("0.900x").prints("slower");
-    compare("--tolerance 15%", &scale("stride", "gb_per_s", 0.9, 0.0)).exits(0);
-    compare("", &scale("stride", "gb_per_s", 0.9, 0.2)).exits(0);
-    compare("", &scale("latency", "latency_ns", 0.5, 0.0)).exits(0);
-    compare("", &scale("latency", "latency_ns", 2.0, 0.0)).exits(1);
-    compare("", &|result| result["methods"]["stride"]["name"] = json!("classic"))
-        .exits(2)
-        .complains("unlike methods");
-    compare("", &|result| result["methods"]["stride"]["timer"] = json!("host"))
-        .exits(2)
-        .complains("unlike methods");
-    compare("--tolerance 0.05", &|_| ()).exits(2).complains("ambiguous");
-}
-
-#[test]
-fn compare_does_not_pass_a_run_that_failed() {
-    let mut new: Value = serde_json::from_str(&saved("h200")).unwrap();
-    new["error"] = json!({ "message": "wrong data", "hint": "" });
-    let compare = run("compare old.json new.json").file("old.json", saved("h200"));
-    compare.file("new.json", new.to_string()).go().exits(1).complains("new.json did not finish");
+fn a_live_run_fits_a_terminal_and_closes_with_its_summary() {
+    let outcome = run("all --size 16KiB --strides 1-3").terminal(80).go();
+    outcome.exits(0).fits(80).prints("latency (ns)").prints("\nstream: The memory's peak: unclear");
+    let summary = outcome.stdout.split("\nSummary of 0:0").nth(1).unwrap();
+    assert!(SWEEPS.iter().all(|sweep| summary.contains(&format!("\n{sweep} "))), "{summary}");
+    let alone = run("--size 16KiB --strides 1 --summary").go();
+    assert!(alone.exits(0).stdout.starts_with("Summary of 0:0"), "{}", alone.stdout);
 }

@@ -1,162 +1,128 @@
-//! What the curves mean. Everything here is a pure function of a report's points.
+//! What every sweep's findings have in common. Each sweep has its own enum of the facts that it
+//! can establish, and finds them by a pure function of its points.
 
-mod banks;
-mod caches;
-mod plateaus;
-mod strides;
-#[cfg(test)]
-mod tests;
+pub mod plateaus;
 
-use clcore::{
-    DeviceKind,
-    units::{self, significant},
+use clcore::{DeviceKind, timing::median};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use crate::{
+    point::{Key, Point},
+    report::{Finding, Method},
 };
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
-use crate::report::{Direction, HostMemory, Point, Report, Sweep};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finding {
-    pub code: String,
-    pub sweep: Sweep,
-    pub message: String,
-    #[serde(flatten)]
-    pub values: Map<String, Value>,
+/// What a sweep draws its conclusions from.
+pub struct Evidence<'a> {
+    pub points: &'a [Point],
+    pub method: &'a Method,
+    pub device: DeviceKind,
+    /// The names of all the sweeps in this run.
+    pub sweeps: &'a [&'a str],
 }
 
-impl Finding {
-    /// `values` is a JSON object.
-    fn new(sweep: Sweep, code: &str, message: String, values: Value) -> Self {
+/// A sweep's enum of facts. It is saved with `#[serde(tag = "code")]`.
+pub trait Fact: Serialize + DeserializeOwned {
+    fn digest(&self) -> Digest;
+}
+
+/// How a fact is shown where there is no room for its sentence.
+pub struct Digest {
+    /// A few words, for the summary.
+    pub brief: String,
+    /// Fewer still, for the caption under a panel, which need not have every fact.
+    pub caption: Option<String>,
+    /// The place on the x axis to mark with a line.
+    pub rule: Option<u64>,
+    pub level: Option<Level>,
+}
+
+/// A flat stretch of a curve, to be labelled in the figure.
+pub struct Level {
+    pub from: u64,
+    pub to: u64,
+    pub height: f64,
+    /// The size of the cache that it stands for.
+    pub size_bytes: Option<u64>,
+    /// Whether it is too short to have text above or below it.
+    pub narrow: bool,
+}
+
+impl Digest {
+    pub fn new(brief: String) -> Self {
+        Self { brief, caption: None, rule: None, level: None }
+    }
+
+    /// One whose brief is short enough for the caption too.
+    pub fn captioned(brief: String) -> Self {
+        Self { caption: Some(brief.clone()), ..Self::new(brief) }
+    }
+}
+
+/// A fact of type `F`, or the admission that there is none, with the sentence that says so.
+pub struct Conclusion<F> {
+    outcome: Outcome<F>,
+    message: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
+enum Outcome<F> {
+    Unclear {
+        about: String,
+    },
+    #[serde(untagged)]
+    Found(F),
+}
+
+impl<F> Conclusion<F> {
+    pub fn found(fact: F, message: String) -> Self {
+        Self { outcome: Outcome::Found(fact), message }
+    }
+
+    /// `about` begins a sentence, and `why` follows "since".
+    pub fn unclear(about: &str, why: &str) -> Self {
         Self {
-            code: code.into(),
-            sweep,
-            message,
-            values: values.as_object().cloned().unwrap_or_default(),
+            outcome: Outcome::Unclear { about: about.to_lowercase() },
+            message: format!("{about}: unclear, since {why}."),
         }
     }
+}
 
-    fn unclear(sweep: Sweep, about: &str, why: &str) -> Self {
-        Self::new(
-            sweep,
-            "unclear",
-            format!("{about}: unclear, since {why}."),
-            json!({ "about": about.to_lowercase() }),
-        )
-    }
-
-    pub fn number(&self, key: &str) -> Option<f64> {
-        self.values.get(key)?.as_f64()
+impl<F: Serialize> Conclusion<F> {
+    pub fn saved(self, sweep: &str) -> Finding {
+        let Value::Object(fact) = json!(self.outcome) else { unreachable!("facts are tagged") };
+        Finding { sweep: sweep.into(), message: self.message, fact }
     }
 }
 
-pub fn of(report: &Report) -> Vec<Finding> {
-    if report.device.kind == DeviceKind::Simulator {
-        let why = "a simulator's times say nothing about any memory";
-        return Vec::from_iter(
-            report.sweeps.keys().next().map(|&sweep| Finding::unclear(sweep, "Every finding", why)),
-        );
+/// Reads a saved finding back as an `F`. One from a later version is shown by its sentence.
+pub fn digest<F: Fact>(finding: &Finding) -> Digest {
+    match Outcome::<F>::deserialize(&finding.fact) {
+        Ok(Outcome::Found(fact)) => fact.digest(),
+        Ok(Outcome::Unclear { about }) => Digest::captioned(format!("{about}: unclear")),
+        Err(_) => Digest::new(finding.message.trim_end_matches('.').into()),
     }
-    let mut findings = Vec::new();
-    for (&sweep, points) in report.sweeps.iter().filter(|(_, points)| !points.is_empty()) {
-        let method = &report.methods[&sweep];
-        match sweep {
-            Sweep::Stride => {
-                if report.points(Sweep::Stream).is_empty() {
-                    findings.extend(
-                        points
-                            .iter()
-                            .find(|point| point.setting.stride == Some(1))
-                            .map(|point| peak(sweep, point)),
-                    );
-                }
-                findings.extend(strides::costs(points));
-                findings.push(strides::granularity(points, method));
-            }
-            Sweep::Stream => {
-                findings.extend(
-                    points
-                        .iter()
-                        .max_by(|a, b| a.gb_per_s.total_cmp(&b.gb_per_s))
-                        .map(|best| peak(sweep, best)),
-                );
-            }
-            Sweep::Offset => findings.push(strides::misalignment(points)),
-            Sweep::Cache => findings.extend(caches::bandwidths(points)),
-            Sweep::Latency => findings.extend(caches::levels(points, method, report.device.kind)),
-            Sweep::Banks => findings.push(banks::count(points)),
-            Sweep::Transfer => findings.extend(transfers(points)),
-        }
+}
+
+impl<'a> Evidence<'a> {
+    /// The point at which `key` is `number`.
+    pub fn at(&self, key: Key, number: u64) -> Option<&'a Point> {
+        self.points.iter().find(|point| point.number(key) == Some(number))
     }
-    findings
-}
 
-fn peak(sweep: Sweep, point: &Point) -> Finding {
-    if point.cached {
-        return Finding::unclear(
-            sweep,
-            "The memory's peak",
-            "the arrays are small enough for a cache to help",
-        );
+    pub fn typical_spread(&self) -> f64 {
+        median(&self.points.iter().map(|point| point.spread).collect::<Vec<_>>())
     }
-    let rate = significant(point.gb_per_s);
-    let message = match point.setting.kernel {
-        Some(kernel) => format!("Memory peaks at {rate} GB/s, in the {kernel} kernel."),
-        None => format!("At stride 1, this kernel gets {rate} GB/s from memory."),
-    };
-    Finding::new(
-        sweep,
-        "peak",
-        message,
-        json!({ "gb_per_s": point.gb_per_s, "kernel": point.setting.kernel }),
-    )
-}
 
-fn transfers(points: &[Point]) -> Vec<Finding> {
-    let pinning = |(direction, place): (Direction, &str)| {
-        let largest = |memory| {
-            points.iter().rfind(|p| {
-                (p.setting.direction, p.setting.memory) == (Some(direction), Some(memory))
-            })
-        };
-        let (pinned, pageable) = (largest(HostMemory::Pinned)?, largest(HostMemory::Pageable)?);
-        let size_bytes =
-            pinned.setting.size_bytes.filter(|size| pageable.setting.size_bytes == Some(*size))?;
-        let gain = pinned.gb_per_s / pageable.gb_per_s;
-        let effect = match (gain - 1.0).abs() > 0.1 + pinned.spread + pageable.spread {
-            true => format!("pinning makes it {gain:.2} times as fast"),
-            false => "pinning makes no clear difference".into(),
-        };
-        let ([fast, slow], size) =
-            ([pinned.gb_per_s, pageable.gb_per_s].map(significant), units::binary(size_bytes));
-        let message = format!(
-            "{size} to the {place} moves at {fast} GB/s pinned and {slow} pageable: {effect}."
-        );
-        let values = json!({
-            "direction": direction, "size_bytes": size_bytes, "gain": gain,
-            "pinned_gb_per_s": pinned.gb_per_s, "pageable_gb_per_s": pageable.gb_per_s,
-        });
-        Some(Finding::new(Sweep::Transfer, "pinning", message, values))
-    };
-    let launch = points.iter().find_map(|point| point.latency_ns).map(|ns| {
-        let message = format!(
-            "Launching an empty kernel and waiting for it takes {} µs.",
-            significant(ns / 1e3)
-        );
-        Finding::new(Sweep::Transfer, "launch", message, json!({ "latency_ns": ns }))
-    });
-    [(Direction::ToDevice, "device"), (Direction::ToHost, "host")]
-        .into_iter()
-        .filter_map(pinning)
-        .chain(launch)
-        .collect()
-}
+    /// Whether the typical point is too uncertain for the curve's shape to be trusted.
+    pub fn too_noisy(&self) -> bool {
+        self.typical_spread() > 0.15
+    }
 
-fn at(points: &[Point], number: u64) -> Option<&Point> {
-    points.iter().find(|point| point.setting.number() == Some(number))
-}
-
-/// Whether the typical point is too uncertain for a curve's shape to be trusted.
-fn too_noisy(points: &[Point]) -> bool {
-    clcore::timing::median(&points.iter().map(|point| point.spread).collect::<Vec<_>>()) > 0.15
+    /// The end of a sentence about memory, if a cache may have helped.
+    pub fn caveat(&self) -> &'static str {
+        let cached = self.points.iter().any(|point| point.cached);
+        if cached { ", but a cache may have helped" } else { "" }
+    }
 }

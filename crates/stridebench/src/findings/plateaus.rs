@@ -1,6 +1,16 @@
 //! The flat stretches of a cost that rises in steps with the footprint.
 
-use clcore::timing::median;
+use std::ops::Range;
+
+use clcore::{timing::median, units::binary};
+
+use super::Evidence;
+use crate::point::{Key, Point};
+
+pub const FOOTPRINT: Key = Key::size("footprint_bytes");
+
+/// The far half of a GPU's cache spans less than a doubling, and is little faster than memory.
+pub const FINE: Rule = Rule { shortest: 3, flat: 1.12, step: 1.2 };
 
 /// A step is steep: somewhere it climbs by this factor within three points. Address translation
 /// also raises the cost, but gently.
@@ -30,29 +40,60 @@ pub struct Plateau {
     pub capacity_bytes: u64,
 }
 
-/// Flat stretches with no step between them, by their places in the curve.
-#[derive(Clone, Copy)]
-struct Level {
-    start: usize,
-    end: usize,
-    cost: f64,
-    /// The first and last place of the longest one.
-    flattest: (usize, usize),
+impl Plateau {
+    /// Where it was seen, for a sentence.
+    pub fn stretch(&self) -> String {
+        format!("from {} to {}", binary(self.first_bytes), binary(self.last_bytes))
+    }
 }
 
-/// The plateaus of `curve`, which is (footprint, cost) in rising order of footprint. `None` if
-/// the cost falls, or most points lie on no plateau: no cache behaves so.
-pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
-    // A median of three removes a lone spike and leaves a step where it is.
-    let raw: Vec<_> = curve.iter().map(|point| point.1).collect();
-    let smooth =
-        |n: usize| if n == 0 || n + 1 == raw.len() { raw[n] } else { median(&raw[n - 1..=n + 1]) };
-    let costs: Vec<_> = (0..raw.len()).map(smooth).collect();
+/// Flat stretches with no step between them, by their places in the curve.
+struct Level {
+    places: Range<usize>,
+    /// The longest of the stretches, and its median cost.
+    flattest: Range<usize>,
+    cost: f64,
+}
 
-    if (2..costs.len()).any(|at| costs[1..at].iter().any(|before| *before > RELAPSE * costs[at])) {
-        return None;
+/// At least two plateaus of `cost`, or why there are not.
+pub fn find(
+    evidence: &Evidence,
+    rule: &Rule,
+    cost: fn(&Point) -> f64,
+) -> Result<Vec<Plateau>, &'static str> {
+    let (footprints, raw): (Vec<u64>, Vec<f64>) = (evidence.points.iter())
+        .filter_map(|point| Some((point.number(FOOTPRINT)?, cost(point))))
+        .unzip();
+    let costs = smooth(&raw);
+    let levels = levels(&costs, rule);
+    let on_plateaus: usize = levels.iter().map(|level| level.places.len()).sum();
+    // No cache makes the cost fall, or leaves most points off any plateau.
+    if evidence.too_noisy() || relapses(&costs) || 2 * on_plateaus < costs.len() {
+        return Err("the curve is noisy or too short");
     }
+    if levels.len() < 2 {
+        return Err("the curve shows no step between two flat stretches");
+    }
+    let plateau = |(n, level): (usize, &Level)| Plateau {
+        cost: level.cost,
+        first_bytes: footprints[level.flattest.start],
+        last_bytes: footprints[level.flattest.end - 1],
+        capacity_bytes: footprints[last_held(&costs, level, levels.get(n + 1))],
+    };
+    Ok(levels.iter().enumerate().map(plateau).collect())
+}
 
+/// A median of three removes a lone spike and leaves a step where it is.
+fn smooth(raw: &[f64]) -> Vec<f64> {
+    let is_end = |n: usize| n == 0 || n + 1 == raw.len();
+    (0..raw.len()).map(|n| if is_end(n) { raw[n] } else { median(&raw[n - 1..=n + 1]) }).collect()
+}
+
+fn relapses(costs: &[f64]) -> bool {
+    (2..costs.len()).any(|at| costs[1..at].iter().any(|before| *before > RELAPSE * costs[at]))
+}
+
+fn levels(costs: &[f64], rule: &Rule) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
     let mut start = 0;
     while start < costs.len() {
@@ -62,42 +103,31 @@ pub fn find(curve: &[(u64, f64)], rule: &Rule) -> Option<Vec<Plateau>> {
             start += 1;
             continue;
         };
-        let found =
-            Level { start, end, cost: median(&costs[start..end]), flattest: (start, end - 1) };
-        match levels.last_mut() {
-            Some(last)
-                if found.cost < last.cost * rule.step
-                    || !has_step(&costs[last.end - 1..=start + 1]) =>
-            {
-                *last = Level {
-                    start: last.start,
-                    end,
-                    ..if end - 1 - start > last.flattest.1 - last.flattest.0 {
-                        found
-                    } else {
-                        *last
-                    }
-                };
+        let cost = median(&costs[start..end]);
+        let continues = |last: &&mut Level| {
+            cost < last.cost * rule.step || !has_step(&costs[last.places.end - 1..=start + 1])
+        };
+        match levels.last_mut().filter(continues) {
+            Some(last) => {
+                last.places.end = end;
+                if end - start > last.flattest.len() {
+                    last.flattest = start..end;
+                    last.cost = cost;
+                }
             }
-            _ => levels.push(found),
+            None => levels.push(Level { places: start..end, flattest: start..end, cost }),
         }
         start = end;
     }
-    if 2 * levels.iter().map(|level| level.end - level.start).sum::<usize>() < costs.len() {
-        return None;
-    }
-    let plateau = |(n, level): (usize, &Level)| {
-        let last = level.end - 1;
-        let held = |next: &Level| {
-            let most = (costs[last] * next.cost).sqrt().min(OVERFULL * level.cost);
-            (level.end..next.start).take_while(|&at| costs[at] < most).last()
-        };
-        let [first_bytes, last_bytes, capacity_bytes] =
-            [level.flattest.0, level.flattest.1, levels.get(n + 1).and_then(held).unwrap_or(last)]
-                .map(|at| curve[at].0);
-        Plateau { cost: level.cost, first_bytes, last_bytes, capacity_bytes }
-    };
-    Some(levels.iter().enumerate().map(plateau).collect())
+    levels
+}
+
+/// The last place whose cost is nearer to `level` than to the `next` one.
+fn last_held(costs: &[f64], level: &Level, next: Option<&Level>) -> usize {
+    let last = level.places.end - 1;
+    let Some(next) = next else { return last };
+    let most = (costs[last] * next.cost).sqrt().min(OVERFULL * level.cost);
+    (level.places.end..next.places.start).take_while(|&at| costs[at] < most).last().unwrap_or(last)
 }
 
 fn ratio(costs: &[f64]) -> f64 {

@@ -1,81 +1,91 @@
-//! The findings on a figure: rules and labels on the plot, and a caption for each device below it.
+//! The findings on a figure: rules and labels on a plot, and the summary in the empty cells.
 
-use clcore::{text, units};
+use clcore::{
+    text::{self, Page},
+    units,
+};
 use plotters::{element::DashedPathElement, prelude::*, style::text_anchor::HPos};
 
 use super::{
     panel::Panel,
-    svg::{Drawn, Plot, style},
+    summary,
+    svg::{Area, Drawn, LINE_HEIGHT, Plot, colour_of_device, style},
 };
-use crate::{
-    findings::Finding,
-    report::{Report, Sweep},
-};
+use crate::{findings::Level, report::Report, sweeps::Row};
 
-fn size(finding: &Finding) -> String {
-    finding.number("size_bytes").map(|bytes| units::binary(bytes as u64)).unwrap_or_default()
+const SUMMARY_LEFT: i32 = 40;
+const SUMMARY_INDENT: i32 = 80;
+/// Generous for the summary's font, since the viewer chooses which one that is.
+const CHARACTER_WIDTH: u32 = 7;
+
+/// One line with what `report` found in a sweep.
+pub fn caption(report: &Report, row: &Row) -> String {
+    let phrases = report.findings_of(row.name).filter_map(|finding| (row.digest)(finding).caption);
+    text::clean(&phrases.collect::<Vec<_>>().join(";  "))
 }
 
-/// One line with what `report` found in `sweep`.
-pub fn caption(report: &Report, sweep: Sweep) -> String {
-    let phrase = |finding: &Finding| {
-        let figure = |key| finding.number(key).map(units::significant);
-        Some(match finding.code.as_str() {
-            "peak" => format!("peak {} GB/s", figure("gb_per_s")?),
-            "fetch_granularity" => format!("fetches {} at a time", size(finding)),
-            "misalignment" => format!("odd offsets: {:+.1}%", -100.0 * finding.number("loss")?),
-            "level_bandwidth" => format!("{} GB/s", figure("gb_per_s")?),
-            "cache_level" => size(finding),
-            "memory_latency" => format!("memory {} ns", figure("latency_ns")?),
-            "banks" => format!("{} banks", finding.number("banks")?),
-            "no_banks" => "no banks".into(),
-            "pinning" => {
-                let direction = finding.values.get("direction")?.as_str()?.replace('_', " ");
-                format!("pinning ×{:.1} {direction}", finding.number("gain")?)
-            }
-            "unclear" => format!("{}: unclear", finding.values.get("about")?.as_str()?),
-            _ => return None,
-        })
-    };
-    let found = report.findings.iter().filter(|finding| finding.sweep == sweep);
-    text::clean(&found.filter_map(phrase).collect::<Vec<_>>().join(";  "))
+/// A dashed line across the plot, as where a cache ends.
+pub fn rule(plot: &Plot, panel: &Panel, x: u64, colour: RGBColor) -> Drawn {
+    let ends = [panel.y.low, panel.y.high].map(|y| (x.max(1) as f64, y));
+    Ok(plot.draw(&DashedPathElement::new(ends, 3, 4, colour.mix(0.6)))?)
 }
 
-/// A dashed line where a cache ends, or where a stride reaches the fetch size.
-pub fn rule(plot: &Plot, panel: &Panel, finding: &Finding, colour: RGBColor) -> Drawn {
-    let place = match finding.code.as_str() {
-        "cache_level" => finding.number("size_bytes"),
-        "fetch_granularity" => finding.number("stride"),
-        _ => None,
+/// A plateau's value above it, and its cache's size below it.
+pub fn label(plot: &Plot, panel: &Panel, level: &Level, colour: RGBColor) -> Drawn {
+    let write = |x: f64, offset, text: String, anchor| {
+        let text = Text::new(text, offset, style(14, colour, anchor));
+        plot.draw(&(EmptyElement::at((x.max(1.0), level.height)) + text))
     };
-    if let Some(x) = place.filter(|x| *x > 0.0) {
-        let ends = [(x, panel.y.low), (x, panel.y.high)];
-        plot.draw(&DashedPathElement::new(ends, 3, 4, colour.mix(0.6)))?;
+    let [from, to] = [level.from, level.to].map(|place| place as f64);
+    let figure = format!("{} {}", units::significant(level.height), panel.row.axes.unit.symbol);
+    if level.narrow {
+        write(from, (-10, -4), figure, HPos::Right)?;
+    } else {
+        write((from * to).sqrt(), (0, -13), figure, HPos::Center)?;
+    }
+    match level.size_bytes {
+        Some(bytes) if level.narrow => write(to, (6, 15), units::binary(bytes), HPos::Left)?,
+        Some(bytes) => write(bytes as f64, (-4, 15), units::binary(bytes), HPos::Right)?,
+        None => {}
     }
     Ok(())
 }
 
-/// A plateau's value above it, and its cache's size below it.
-pub fn label(plot: &Plot, finding: &Finding, colour: RGBColor) -> Drawn {
-    let number = |key| finding.number(key).filter(|value| *value > 0.0);
-    let write = |at, offset, text: String, anchor| {
-        plot.draw(&(EmptyElement::at(at) + Text::new(text, offset, style(14, colour, anchor))))
-    };
-    let height = number("latency_ns").or(number("gb_per_s"));
-    let (Some(from), Some(to), Some(y)) = (number("from_bytes"), number("to_bytes"), height) else {
-        return Ok(());
-    };
-    let unit = if finding.sweep == Sweep::Latency { " ns" } else { "" };
-    let value = format!("{}{unit}", units::significant(y));
-    // A cache's far part is too short to have text above or below it.
-    if finding.values.get("far").is_some_and(|far| far == true) {
-        write((from, y), (-10, -4), value, HPos::Right)?;
-        write((to, y), (6, 15), size(finding), HPos::Left)?;
-    } else {
-        write(((from * to).sqrt(), y), (0, -13), value, HPos::Center)?;
-        if let Some(bytes) = number("size_bytes") {
-            write((bytes, y), (-4, 15), size(finding), HPos::Right)?;
+pub struct SummaryLine {
+    device: usize,
+    label: String,
+    text: String,
+}
+
+/// Each device's summary, in lines that fit in `width` pixels.
+pub fn summary_lines(reports: &[&Report], names: &[String], width: u32) -> Vec<SummaryLine> {
+    let room =
+        (width.saturating_sub((SUMMARY_LEFT + SUMMARY_INDENT) as u32) / CHARACTER_WIDTH) as usize;
+    let mut lines = Vec::new();
+    for (device, (report, name)) in reports.iter().zip(names).enumerate() {
+        let mut add = |label: &str, text: &str| {
+            for (n, part) in Page::terminal(room).wrap("", "", text).lines().enumerate() {
+                let label = if n == 0 { label } else { "" };
+                lines.push(SummaryLine { device, label: label.into(), text: part.into() });
+            }
+        };
+        add("Summary", name);
+        for entry in summary::entries(report) {
+            for (n, text) in summary::pack(&entry.phrases, room.min(100)).iter().enumerate() {
+                add(if n == 0 { &entry.label } else { "" }, text);
+            }
         }
+    }
+    lines
+}
+
+pub fn draw_summary(area: &Area, lines: &[SummaryLine]) -> Drawn {
+    for (n, line) in (1..).zip(lines) {
+        let y = n * LINE_HEIGHT;
+        let label_style = style(16, colour_of_device(line.device), HPos::Left);
+        area.draw(&Text::new(line.label.as_str(), (SUMMARY_LEFT, y), label_style))?;
+        let text_style = style(16, BLACK, HPos::Left);
+        area.draw(&Text::new(line.text.as_str(), (SUMMARY_LEFT + SUMMARY_INDENT, y), text_style))?;
     }
     Ok(())
 }

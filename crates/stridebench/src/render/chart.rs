@@ -1,81 +1,83 @@
 //! A compact chart for a terminal.
 
-use clcore::{text, units::significant};
+use clcore::text::Page;
 
-use super::panel::{Curve, Panel};
-use crate::report::{Direction, HostMemory, Sweep};
+use super::{
+    axis::Tick,
+    panel::{Curve, Panel},
+};
 
-const ROWS: usize = 10;
+const MOST_ROWS: f64 = 10.0;
+/// Where different curves fall on one cell.
+const OVERLAP: char = '+';
+/// The room for the labels of the y axis.
 const MARGIN: usize = 8;
 const NARROWEST: usize = 30;
-const WIDEST: usize = 78;
+const WIDEST: usize = 100;
 
 pub fn draw(panel: &Panel, terminal_width: usize) -> String {
     if terminal_width < NARROWEST {
         return String::new();
     }
     let width = terminal_width.min(WIDEST) - MARGIN - 2;
-    let picture =
-        if panel.sweep == Sweep::Stream { bars(panel, width) } else { curves(panel, width) };
-    format!("\n{}\n{picture}", text::heading(panel.y.label))
-}
-
-fn bars(panel: &Panel, width: usize) -> String {
-    let marks = &panel.curves[0].marks;
-    let top = marks.iter().map(|mark| mark.y).fold(0.0, f64::max);
-    let name = |x: f64| panel.x.ticks.iter().find(|tick| tick.0 == x).map_or("", |tick| &tick.1);
-    marks
-        .iter()
-        .map(|m| {
-            format!(
-                "{:>MARGIN$} {} {}\n",
-                name(m.x),
-                text::bar(m.y / top, width - 9),
-                significant(m.y)
-            )
-        })
-        .collect()
-}
-
-fn symbol(curve: &Curve) -> char {
-    let Some((direction, memory)) = curve.transfer else { return '●' };
-    let letter = match memory {
-        HostMemory::Pageable => 'g',
-        HostMemory::Pinned => 'p',
-        HostMemory::Mapped => 'm',
-    };
-    if direction == Direction::ToDevice { letter.to_ascii_uppercase() } else { letter }
-}
-
-fn curves(panel: &Panel, width: usize) -> String {
     let column = |x| (panel.x.share(x) * (width - 1) as f64).round() as usize;
-    let row = |y| ROWS - 1 - (panel.y.share(y) * (ROWS - 1) as f64).round() as usize;
-    let mut cells = vec![vec![' '; width]; ROWS];
+    let height = panel.y.height_in_rows(MOST_ROWS);
+    let top_row = height.round() as usize;
+    let row = |y| top_row - (panel.y.share(y) * height).round() as usize;
+    let mut cells = vec![vec![' '; width]; top_row + 1];
     for curve in &panel.curves {
-        curve.marks.iter().for_each(|mark| cells[row(mark.y)][column(mark.x)] = symbol(curve));
+        for mark in &curve.marks {
+            let cell = &mut cells[row(mark.y)][column(mark.x)];
+            *cell = if [' ', symbol(curve)].contains(cell) { symbol(curve) } else { OVERLAP };
+        }
     }
-    let mut out = String::new();
+    let mut out = format!("\n{}\n", panel.y.label);
     for (n, cells) in cells.iter().enumerate() {
-        let tick = panel.y.ticks.iter().find(|tick| row(tick.0) == n);
-        let (label, edge) = tick.map_or(("", '│'), |tick| (&tick.1, '┤'));
-        out += &format!("{label:>MARGIN$}{edge}{}\n", String::from_iter(cells).trim_end());
+        let edge = match panel.y.ticks.iter().find(|tick| row(tick.at) == n) {
+            Some(tick) => format!("{:>MARGIN$}┤", tick.label),
+            None => format!("{:MARGIN$}│", ""),
+        };
+        out += &format!("{edge}{}\n", String::from_iter(cells).trim_end());
     }
-    let (mut rule, mut labels) = (vec!['─'; width], String::new());
-    for (at, label) in &panel.x.ticks {
-        let start = (MARGIN + 1 + column(*at))
-            .saturating_sub(label.len() / 2)
-            .min((MARGIN + 1 + width).saturating_sub(label.len()));
+    let indent = " ".repeat(MARGIN + 1);
+    out += &x_axis(&panel.x.ticks, width, column);
+    out + &Page::terminal(terminal_width).wrap(&indent, &indent, &key(panel))
+}
+
+/// The rule along the bottom, and as many of its labels as have room.
+fn x_axis(ticks: &[Tick], width: usize, column: impl Fn(f64) -> usize) -> String {
+    let mut rule = vec!['─'; width];
+    let mut labels = String::new();
+    for Tick { at, label } in ticks {
+        let centred = (MARGIN + 1 + column(*at)).saturating_sub(label.len() / 2);
+        let start = centred.min((MARGIN + 1 + width).saturating_sub(label.len()));
         if start > labels.len() {
             rule[column(*at)] = '┬';
             labels = format!("{labels:<start$}{label}");
         }
     }
-    out += &format!("{:MARGIN$}└{}\n{labels}\n", "", String::from_iter(rule));
-    let key = if panel.sweep == Sweep::Transfer {
-        "; g pageable, p pinned, m mapped; capitals go to the device"
-    } else {
-        ""
-    };
-    let indent = " ".repeat(MARGIN + 1);
-    out + &text::wrap(&indent, &indent, &format!("{}{key}", panel.x.label))
+    format!("{:MARGIN$}└{}\n{labels}\n", "", String::from_iter(rule))
+}
+
+fn letter(kind: usize) -> char {
+    char::from(b'a' + (kind % 26) as u8)
+}
+
+/// A letter for each kind of curve, in capitals for the first family.
+fn symbol(curve: &Curve) -> char {
+    match (curve.kind, curve.family) {
+        (None, _) => '●',
+        (Some(kind), Some(0)) => letter(kind).to_ascii_uppercase(),
+        (Some(kind), _) => letter(kind),
+    }
+}
+
+fn key(panel: &Panel) -> String {
+    let kinds = panel.kinds.iter().enumerate().map(|(n, kind)| format!("{} {kind}", letter(n)));
+    let mut parts = vec![panel.x.label.clone()];
+    if !panel.kinds.is_empty() {
+        parts.push(kinds.chain([format!("{OVERLAP} several")]).collect::<Vec<_>>().join(", "));
+    }
+    parts.extend(panel.families.first().map(|family| format!("capitals: {family}")));
+    parts.join("; ")
 }

@@ -1,11 +1,13 @@
 //! One plain table for every device and sweep. The columns are the JSON's keys.
 
 use clcore::text::csv_record;
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use crate::report::Report;
+use crate::{report::Report, sweeps};
 
-const COLUMNS: [&str; 14] = [
+/// Scripts may count on these columns' places, so any others come after them.
+const FIRST_COLUMNS: [&str; 14] = [
     "stride",
     "kernel",
     "offset",
@@ -23,21 +25,31 @@ const COLUMNS: [&str; 14] = [
 ];
 
 pub fn table(reports: &[Report]) -> String {
-    let mut out = csv_record(&[&["device_id", "device", "sweep"][..], &COLUMNS].concat());
+    let mut columns = IndexSet::from(FIRST_COLUMNS);
+    for row in sweeps::ALL {
+        columns.extend(row.axes.varies.iter().map(|key| key.name));
+        columns.insert(row.axes.unit.key);
+    }
+    let header = ["device_id", "device", "sweep"].into_iter().chain(columns.iter().copied());
+    let mut out = csv_record(&header.collect::<Vec<_>>());
     for report in reports {
-        for (sweep, point) in report
-            .sweeps
-            .iter()
-            .flat_map(|(sweep, points)| points.iter().map(move |p| (sweep, json!(p))))
-        {
-            let cells = COLUMNS.map(|key| match &point[key] {
-                Value::Null => String::new(),
-                Value::String(word) => word.clone(),
-                other => other.to_string(),
-            });
-            let first = [report.device.id.clone(), report.device.name.clone(), sweep.to_string()];
-            out += &csv_record(&[&first[..], &cells].concat());
+        for row in sweeps::within(report) {
+            for point in report.points(row.name) {
+                let point = json!(point);
+                let mut cells =
+                    vec![report.device.id.clone(), report.device.name.clone(), row.name.into()];
+                cells.extend(columns.iter().map(|key| cell(&point[key])));
+                out += &csv_record(&cells);
+            }
         }
     }
     out
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(word) => word.clone(),
+        other => other.to_string(),
+    }
 }

@@ -115,7 +115,7 @@ impl Command {
 }
 
 /// One flag of a [`Command`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flag {
     long: &'static str,
     short: Option<&'static str>,

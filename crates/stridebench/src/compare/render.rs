@@ -1,0 +1,106 @@
+//! A comparison as text: every point for a script, and what changed for a person.
+
+use clcore::{
+    text::{self, Page},
+    units::significant,
+};
+
+use super::{Comparison, Ratio};
+
+/// On a terminal, each sweep lists at most this many of its changes.
+const LISTED_CHANGES: usize = 8;
+
+pub fn text(comparisons: &[Comparison], unfinished: bool, page: Page) -> String {
+    if page == Page::PIPED {
+        return comparisons.iter().map(every_point).collect();
+    }
+    let devices: String = comparisons.iter().map(|comparison| changes(comparison) + "\n").collect();
+    page.fold(&(devices + &verdict(comparisons, unfinished)))
+}
+
+fn devices(comparison: &Comparison) -> String {
+    format!("Old: {}\nNew: {}\n", comparison.old_device, comparison.device)
+}
+
+fn heading() -> String {
+    format!("{:<9}{:<27}{:>9}{:>9}{:>13}{:>7}\n", "sweep", "point", "old", "new", "speed", "noise")
+}
+
+fn unmatched(comparison: &Comparison) -> String {
+    match comparison.unmatched {
+        0 => String::new(),
+        count => format!("{count} points are in only one of the files.\n"),
+    }
+}
+
+fn every_point(comparison: &Comparison) -> String {
+    let mut out = format!("{}\n{}", devices(comparison), heading());
+    for point in &comparison.points {
+        let Ratio { sweep, label, unit, ratio, .. } = point;
+        let [old, new] = [point.old, point.new].map(significant);
+        let mark = if point.slower {
+            format!(" {}", text::verdict("slower", false))
+        } else {
+            String::new()
+        };
+        let noise = 100.0 * point.noise;
+        out += &format!(
+            "{sweep:<9}{label:<27}{old:>9}{new:>9} {unit:<5}{ratio:>6.3}x{noise:>6.1}%{mark}\n"
+        );
+    }
+    let slower = comparison.points.iter().filter(|point| point.slower).count();
+    out += &format!(
+        "\n{slower} of {} points are slower by more than {:.1}% and their noise.\n",
+        comparison.points.len(),
+        100.0 * comparison.tolerance
+    );
+    out + &unmatched(comparison)
+}
+
+/// For each sweep, its points that moved beyond the tolerance and their noise.
+fn changes(comparison: &Comparison) -> String {
+    let mut out = devices(comparison);
+    for points in comparison.points.chunk_by(|a, b| a.sweep == b.sweep) {
+        let mut changed: Vec<_> =
+            points.iter().filter(|point| point.slower || point.faster).collect();
+        let sweep = text::heading(&format!("{:<9}", points[0].sweep));
+        if changed.is_empty() {
+            out += &format!("{sweep}no change in {} points\n", points.len());
+            continue;
+        }
+        let slower = changed.iter().filter(|point| point.slower).count();
+        let faster = changed.len() - slower;
+        out += &format!("{sweep}{slower} slower and {faster} faster, of {} points\n", points.len());
+        changed.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
+        out.extend(changed.iter().take(LISTED_CHANGES).map(|point| change(point)));
+        if let Some(more @ 1..) = changed.len().checked_sub(LISTED_CHANGES) {
+            out += &format!("  and {more} more; piped or with --json, every point is listed\n");
+        }
+    }
+    out + &unmatched(comparison)
+}
+
+fn change(point: &Ratio) -> String {
+    let Ratio { label, unit, ratio, .. } = point;
+    let [old, new] = [point.old, point.new].map(significant);
+    let word = text::verdict(if point.slower { "slower" } else { "faster" }, !point.slower);
+    format!("  {label:<27}{old:>9} → {new:<8} {unit:<5}{ratio:>7.3}x {word}\n")
+}
+
+fn verdict(comparisons: &[Comparison], unfinished: bool) -> String {
+    let points = || comparisons.iter().flat_map(|comparison| &comparison.points);
+    let slower = points().filter(|point| point.slower).count();
+    let passed = slower == 0 && !unfinished;
+    let word = text::verdict(if passed { "Passed:" } else { "Failed:" }, passed);
+    let devices = match comparisons.len() {
+        1 => String::new(),
+        count => format!(" on {count} devices"),
+    };
+    let tolerance = 100.0 * comparisons.first().map_or(0.0, |first| first.tolerance);
+    let cut_short = if unfinished { " The new run did not finish." } else { "" };
+    format!(
+        "{word} {slower} of {} points{devices} are slower by more than {tolerance:.1}% and their \
+         noise.{cut_short}\n",
+        points().count()
+    )
+}

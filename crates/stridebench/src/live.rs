@@ -1,0 +1,104 @@
+//! The parent's side of measuring: from the worker's events to reports, printed as they grow.
+
+use clcore::{DeviceEntry, Error, Result, app, worker::Runner};
+
+use crate::{
+    App,
+    output::Outputs,
+    render::View,
+    report::{Clock, Report},
+    sweeps::{self, Row},
+    worker::{Event, Job},
+};
+
+/// Measures each selected device. `reports` gets one for each, also if it did not finish.
+pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report>) -> Result<()> {
+    let view = outputs.view;
+    app.for_each_device(|app, runner, device| {
+        let preface =
+            if reports.is_empty() { view.preface(runner.inventory()) } else { view.gap().into() };
+        app.print(&(preface + &view.head(&device.identity)))?;
+        let mut recorder =
+            Recorder { job, view, report: Report::new(device.identity.clone()), running: None };
+        let outcome = recorder.follow(app, runner, device);
+        app.record(&recorder.report);
+        reports.push(recorder.report);
+        outcome
+    })
+}
+
+struct Recorder<'a> {
+    job: &'a Job,
+    view: View,
+    report: Report,
+    /// The sweep that has begun and not ended.
+    running: Option<&'static Row>,
+}
+
+impl Recorder<'_> {
+    fn follow(
+        &mut self,
+        app: &mut App,
+        runner: &mut Runner<Job>,
+        device: &DeviceEntry,
+    ) -> Result<()> {
+        let outcome = runner.run(device, self.job, |event| app.print(&self.take(event)));
+        let mut text = String::new();
+        match (self.running, &outcome) {
+            // Once any data was wrong, the sweep's earlier points are in doubt too.
+            (Some(row), Err(Error::WrongData(_))) => self.report.withdraw(row.name),
+            (Some(row), _) => text = self.conclude_sweep(row),
+            (None, _) => {}
+        }
+        let measured: Vec<_> = self.report.sweeps.keys().map(String::as_str).collect();
+        self.report.findings = sweeps::findings(&self.report, &measured);
+        outcome.and(app.print(&(text + &self.view.close(&self.report))))
+    }
+
+    /// Adds `event` to the report, and returns what to print for it.
+    fn take(&mut self, event: Event) -> String {
+        let report = &mut self.report;
+        match event {
+            Event::Begun { sweep, mut method } => {
+                if self.job.tasks.len() == 1 && method.timer == Clock::Host {
+                    report.timer = Clock::Host;
+                }
+                if report.timer == Clock::Host {
+                    method.timer = Clock::Host;
+                }
+                self.running = sweeps::find(&sweep);
+                report.methods.insert(sweep.clone(), method);
+                report.sweeps.insert(sweep, Vec::new());
+            }
+            Event::Measured { sweep, point } => report.sweeps.entry(sweep).or_default().push(point),
+            Event::HostClock => {
+                report.timer = Clock::Host;
+                if let Some(method) = self.running.and_then(|row| report.methods.get_mut(row.name))
+                {
+                    method.timer = Clock::Host;
+                }
+            }
+            Event::Note(note) => {
+                app::notice("warning", &note);
+                report.notes.push(note);
+            }
+            Event::Skipped { sweep, reason } => {
+                self.running = None;
+                report.withdraw(&sweep);
+                app::notice("warning", &format!("{sweep} is skipped: {reason}"));
+                report.skipped.insert(sweep, reason);
+            }
+            // Only now is the sweep verified to its end, and fit to print.
+            Event::Ended => {
+                return self.running.take().map(|row| self.conclude_sweep(row)).unwrap_or_default();
+            }
+        }
+        String::new()
+    }
+
+    fn conclude_sweep(&mut self, row: &Row) -> String {
+        let planned: Vec<_> = self.job.tasks.iter().map(|task| task.sweep.as_str()).collect();
+        self.report.findings = sweeps::findings(&self.report, &planned);
+        self.view.sweep(&self.report, row)
+    }
+}

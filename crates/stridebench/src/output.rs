@@ -1,0 +1,30 @@
+//! Where results go, besides the JSON.
+
+use clcore::{Result, app, files::Output};
+
+use crate::{
+    App,
+    render::{self, View},
+    report::Report,
+};
+
+pub struct Outputs {
+    pub view: View,
+    pub figure: Option<Output>,
+}
+
+impl Outputs {
+    /// Writes what needs every device's result: the figure, and the CSV.
+    pub fn save(&self, app: &mut App, reports: &[Report]) -> Result<()> {
+        if let Some(file) = &self.figure {
+            match render::svg::figure(reports)? {
+                Some(figure) => file.replace(&figure)?,
+                None => app::notice("warning", "there are no points, so no figure is written"),
+            }
+        }
+        if self.view == View::Csv && !reports.is_empty() {
+            app.print(&render::csv::table(reports))?;
+        }
+        Ok(())
+    }
+}

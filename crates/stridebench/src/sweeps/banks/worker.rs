@@ -1,0 +1,75 @@
+//! Reading a tile of local memory at each stride.
+
+use clcore::{DeviceKind, Error, Grid, Result, random, units};
+
+use super::STRIDE;
+use crate::{
+    point::{Point, Shape},
+    worker::{Bench, tally},
+};
+
+/// Room for 64 work-items at stride 32, so that none of them share a word by wrapping.
+const TILE_WORDS: u32 = 2048;
+const READS: u32 = 64;
+pub const TILE_BYTES: u64 = 4 * (TILE_WORDS + READS) as u64;
+const LAST_STRIDE: u32 = 33;
+
+pub fn measure(bench: &Bench) -> Result<()> {
+    let limits = bench.session.limits();
+    if limits.local_bytes < TILE_BYTES + 64 {
+        let [needed, there] = [TILE_BYTES, limits.local_bytes].map(units::binary);
+        return Err(Error::Unsupported(format!(
+            "it needs {needed} of local memory, and the device has {there}"
+        )));
+    }
+    let source = tally::prelude()
+        .define("TILE_WORDS", TILE_WORDS)
+        .define("READS", READS)
+        .then(clcore::embed!("banks.cl"));
+    let kernel = bench.session.build(&source)?.kernel("banks")?;
+    let simulated = bench.is(DeviceKind::Simulator);
+    let group_size = kernel.group_size(if simulated { 32 } else { 256 });
+    // The numbers of groups and of rounds multiply the checksum. They are odd, since an even factor
+    // would shift its top bit out.
+    let groups = if simulated { 1 } else { 32 * limits.compute_units - 1 };
+    let items = groups * group_size as u64;
+
+    for stride in 0..=LAST_STRIDE {
+        let seed = random::fresh_seed();
+        let launch = |rounds: u32| {
+            // SAFETY: the kernel reads its own local array, wrapped, and writes the tally.
+            unsafe {
+                bench.session.launch(
+                    &kernel,
+                    &[&stride, &rounds, &seed, &bench.tally.buffer],
+                    Grid::line(items, group_size),
+                )
+            }
+        };
+        let mut rounds = 1;
+        // Twice, since with one round much of the time goes on filling the tile.
+        for _ in 0..if simulated { 0 } else { 2 } {
+            let time_s = bench.time_launches(1, || launch(rounds))?[0];
+            rounds = (f64::from(rounds) * (bench.launch_target_s() / time_s).min(100.0)) as u32 | 1;
+        }
+        let samples = bench.sample(bench.launch_target_s(), || launch(rounds))?;
+
+        let of_group = checksum_of_group(group_size as u32, stride, rounds, seed);
+        samples.require_each(of_group.wrapping_mul(groups as u32))?;
+
+        let point = Point::new(4 * items * u64::from(READS * rounds), samples.times_s)
+            .at(STRIDE, stride)
+            .with_shape(Shape { vector_width: 1, per_item: READS * rounds, group_size });
+        bench.emit(point, LAST_STRIDE as usize + 1);
+    }
+    Ok(())
+}
+
+/// The host's twin of `banks.cl`.
+fn checksum_of_group(items: u32, stride: u32, rounds: u32, seed: u32) -> u32 {
+    let of_item = |item: u32| {
+        let words = (0..READS).map(|k| random::word((item * stride % TILE_WORDS + k).into(), seed));
+        words.fold(0, u32::wrapping_add).wrapping_mul(rounds) ^ random::word(item.into(), seed)
+    };
+    (0..items).map(of_item).fold(0, u32::wrapping_add)
+}

@@ -1,0 +1,53 @@
+//! Each level's bandwidth.
+
+use clcore::units::{binary, significant};
+use serde::{Deserialize, Serialize};
+
+use crate::findings::{
+    Conclusion, Digest, Evidence, Fact, Level,
+    plateaus::{self, FINE, Plateau},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum CacheFact {
+    LevelBandwidth { gb_per_s: f64, from_bytes: u64, to_bytes: u64 },
+}
+
+impl Fact for CacheFact {
+    fn digest(&self) -> Digest {
+        let Self::LevelBandwidth { gb_per_s, from_bytes, to_bytes } = *self;
+        let rate = format!("{} GB/s", significant(gb_per_s));
+        Digest {
+            brief: format!("{rate} from {} to {}", binary(from_bytes), binary(to_bytes)),
+            caption: Some(rate),
+            rule: None,
+            level: Some(Level {
+                from: from_bytes,
+                to: to_bytes,
+                height: gb_per_s,
+                size_bytes: None,
+                narrow: false,
+            }),
+        }
+    }
+}
+
+pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<CacheFact>> {
+    match plateaus::find(evidence, &FINE, |point| 1.0 / point.gb_per_s) {
+        Ok(found) => found.iter().map(bandwidth).collect(),
+        Err(why) => vec![Conclusion::unclear("Each level's bandwidth", why)],
+    }
+}
+
+fn bandwidth(plateau: &Plateau) -> Conclusion<CacheFact> {
+    let gb_per_s = 1.0 / plateau.cost;
+    let message =
+        format!("Footprints {} read at {} GB/s.", plateau.stretch(), significant(gb_per_s));
+    let fact = CacheFact::LevelBandwidth {
+        gb_per_s,
+        from_bytes: plateau.first_bytes,
+        to_bytes: plateau.last_bytes,
+    };
+    Conclusion::found(fact, message)
+}

@@ -1,0 +1,59 @@
+//! The sweeps. Each is one module that implements [`Sweep`], and one row of [`ALL`]. In a sweep's
+//! folder, `worker.rs` runs in the worker and `findings.rs` in its parent.
+
+mod banks;
+mod cache;
+mod definition;
+mod latency;
+mod offset;
+mod stream;
+mod stride;
+#[cfg(test)]
+mod tests;
+mod transfer;
+mod walking;
+
+use clcore::DeviceKind;
+
+pub use definition::{Axes, Help, Row, Scale, Sweep};
+
+use crate::{
+    findings::{Conclusion, Evidence},
+    report::{Finding, Report},
+};
+
+/// In the order of `all`, and so of gnuplot's indices: a new sweep goes last. The first is the
+/// default command.
+pub static ALL: &[Row] = &[
+    Row::of::<stride::Stride>(),
+    Row::of::<stream::Stream>(),
+    Row::of::<offset::Offset>(),
+    Row::of::<cache::Cache>(),
+    Row::of::<latency::Latency>(),
+    Row::of::<banks::Banks>(),
+    Row::of::<transfer::Transfer>(),
+];
+
+pub fn find(name: &str) -> Option<&'static Row> {
+    ALL.iter().find(|row| row.name == name)
+}
+
+/// The rows of the sweeps that `report` has.
+pub fn within(report: &Report) -> impl Iterator<Item = &'static Row> {
+    ALL.iter().filter(|row| report.sweeps.contains_key(row.name))
+}
+
+/// What `report`'s points mean, in a run of these `sweeps`.
+pub fn findings(report: &Report, sweeps: &[&str]) -> Vec<Finding> {
+    if report.device.kind == DeviceKind::Simulator {
+        let why = "a simulator's times say nothing about any memory";
+        let refusal = |row: &Row| Conclusion::<()>::unclear("Every finding", why).saved(row.name);
+        return within(report).take(1).map(refusal).collect();
+    }
+    let of_sweep = |row: &Row| {
+        let points = Some(report.points(row.name)).filter(|points| !points.is_empty())?;
+        let method = report.methods.get(row.name)?;
+        Some((row.findings)(&Evidence { points, method, device: report.device.kind, sweeps }))
+    };
+    within(report).filter_map(of_sweep).flatten().collect()
+}

@@ -1,0 +1,29 @@
+//! The same dense walk, from each starting element.
+
+use clcore::Result;
+
+use super::{LAST_OFFSET, OFFSET};
+use crate::{
+    sweeps::walking::Choice,
+    worker::{
+        Bench, shapes,
+        walk::{STRIDED, Workspace},
+    },
+};
+
+pub fn measure(bench: &Bench, choice: Choice, bytes: u64) -> Result<()> {
+    let Choice { element, operation } = choice;
+    let mut space = Workspace::new(bench, element.scalar, bytes)?;
+    let aligned = space.walk(operation, element, 1, 0);
+    let variants = space.variants(&aligned, &STRIDED)?;
+    // One shape throughout, so that only the alignment differs between points.
+    let (best, _) =
+        shapes::trial(bench, &variants, |variant| space.launch_variant(variant, &aligned))?;
+    let offsets = aligned.count.min(LAST_OFFSET + 1);
+    for offset in 0..offsets {
+        let walk = space.walk(operation, element, 1, offset);
+        let point = space.measure(&walk, std::slice::from_ref(best))?;
+        bench.emit(point.at(OFFSET, offset), offsets as usize);
+    }
+    space.check_inputs()
+}

@@ -1,0 +1,169 @@
+//! The analysis on curves recorded from real devices, and on synthetic ones with noise.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::{banks::Banks, latency::Latency, stride::Stride, *};
+use crate::{plan, point::Point};
+
+const KIB: f64 = 1024.0;
+const MIB: f64 = KIB * KIB;
+
+fn recorded(name: &str) -> Report {
+    let text = std::fs::read_to_string(testkit::repository(&format!(
+        "crates/stridebench/tests/saved/{name}.json"
+    )))
+    .unwrap();
+    serde_json::from_value(serde_json::from_str::<Value>(&text).unwrap()["results"][0].take())
+        .unwrap()
+}
+
+/// The findings as a script sees them.
+fn of(report: &Report) -> Vec<Value> {
+    let sweeps: Vec<_> = report.sweeps.keys().map(String::as_str).collect();
+    findings(report, &sweeps).iter().map(|finding| json!(finding)).collect()
+}
+
+fn values(report: &Report, code: &str, key: &str) -> Vec<f64> {
+    let with_code = of(report).into_iter().filter(|finding| finding["code"] == code);
+    with_code.filter_map(|finding| finding[key].as_f64()).collect()
+}
+
+#[track_caller]
+fn assert_within(found: Vec<f64>, ranges: &[(f64, f64)]) {
+    let fits = found.len() == ranges.len()
+        && found.iter().zip(ranges).all(|(value, (low, high))| (low..=high).contains(&value));
+    assert!(fits, "{found:?} is not within {ranges:?}");
+}
+
+/// A report with one sweep, whose value at each of `places` is `curve` of it.
+fn synthetic<S: Sweep>(
+    places: impl IntoIterator<Item = u64>,
+    curve: impl Fn(u64) -> f64,
+) -> Report {
+    let Axes { x, unit, .. } = S::AXES;
+    let point = |place| {
+        let point = Point::new(1_000_000_000, vec![1.0 / curve(place)]).at(x, place);
+        if unit.is_rate { point } else { point.with_figure(unit, curve(place)) }
+    };
+    let points = places.into_iter().map(point).collect();
+    Report { sweeps: [(S::NAME.into(), points)].into(), ..recorded("h100") }
+}
+
+/// A factor within `amount` of 1.
+fn noise(seed: u32, place: u64, amount: f64) -> f64 {
+    1.0 + amount * (f64::from(clcore::random::word(place, seed)) / f64::from(u32::MAX) * 2.0 - 1.0)
+}
+
+#[test]
+fn the_saved_gpu_curves_keep_their_findings_to_the_letter() {
+    for name in ["h100", "h200"] {
+        let report = recorded(name);
+        assert_eq!(json!(of(&report)), json!(report.findings));
+    }
+}
+
+#[test]
+fn an_h100_has_a_first_level_a_split_second_and_32_banks() {
+    let report = recorded("h100");
+    assert_within(
+        values(&report, "cache_level", "size_bytes"),
+        &[(190.0 * KIB, 260.0 * KIB), (20.0 * MIB, 28.0 * MIB), (40.0 * MIB, 56.0 * MIB)],
+    );
+    assert_eq!(values(&report, "cache_level", "level"), [1.0, 2.0, 2.0]);
+    assert_within(values(&report, "memory_latency", "latency_ns"), &[(330.0, 370.0)]);
+    assert_eq!(values(&report, "banks", "banks"), [32.0]);
+    assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [32.0]);
+    assert_within(values(&report, "stride_cost", "slowdown_at_2"), &[(2.5, 2.8)]);
+    assert_within(values(&report, "pinning", "gain"), &[(2.0, 20.0), (2.0, 20.0)]);
+}
+
+/// `lscpu` gives 32 KiB and 1 MiB for a core of that machine.
+#[test]
+fn a_cpu_has_its_first_two_levels_and_no_banks() {
+    let report = recorded("pocl");
+    assert_within(
+        values(&report, "cache_level", "size_bytes")[..2].into(),
+        &[(16.0 * KIB, 64.0 * KIB), (512.0 * KIB, 2.0 * MIB)],
+    );
+    assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
+}
+
+/// The level sizes and the memory latency found on a CPU, from (up to bytes, nanoseconds).
+fn on_a_cpu(stretches: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
+    let curve = |bytes: u64| stretches.iter().find(|up_to| bytes as f64 <= up_to.0).unwrap().1;
+    let Report { sweeps, .. } = synthetic::<Latency>(plan::footprints(256 << 20, 4), curve);
+    let report = Report { sweeps, ..recorded("pocl") };
+    (values(&report, "cache_level", "size_bytes"), values(&report, "memory_latency", "latency_ns"))
+}
+
+#[test]
+fn a_first_level_that_a_slow_driver_hides_is_not_guessed() {
+    assert_eq!(on_a_cpu(&[(MIB, 11.0), (256.0 * MIB, 200.0)]), (vec![], vec![200.0]));
+}
+
+#[test]
+fn address_translation_is_not_a_cache_level() {
+    let curve = [(32.0 * KIB, 1.8), (512.0 * KIB, 4.7), (64.0 * MIB, 190.0), (256.0 * MIB, 380.0)];
+    assert_eq!(on_a_cpu(&curve), (vec![32.0 * KIB, 512.0 * KIB], vec![190.0]));
+}
+
+#[test]
+fn a_level_too_short_to_show_is_not_added_to_its_neighbours() {
+    let first = (32.0 * KIB, 1.8);
+    let memory = (256.0 * MIB, 190.0);
+    let short_third = [first, (512.0 * KIB, 4.7), (768.0 * KIB, 19.0), memory];
+    assert_eq!(on_a_cpu(&short_third).0, [32.0 * KIB, 512.0 * KIB]);
+    let short_second = [first, (48.0 * KIB, 4.7), (4.0 * MIB, 19.0), memory];
+    assert_eq!(on_a_cpu(&short_second).0, [32.0 * KIB]);
+}
+
+/// Karl Rupp's published results (CC BY 4.0) for a FirePro W9100 and a Xeon E5-2670 v3.
+#[test]
+fn published_stride_curves_give_their_fetch_sizes() {
+    let curves =
+        [([220.2, 118.5, 61.4, 31.2, 16.7, 15.3], 64.0), ([28.3, 10.0, 5.1, 2.4, 1.2, 0.72], 64.0)];
+    for (rates, bytes) in curves {
+        let report =
+            synthetic::<Stride>([1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
+        assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [bytes]);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, ..testkit::seeded() })]
+
+    #[test]
+    fn steps_are_found_through_noise_and_a_spike(seed: u32, first in 14..18u32, second in 21..25u32, spike in 0..69usize) {
+        let footprints = plan::footprints(512 << 20, 4);
+        let sizes = [1u64 << first, 1 << second];
+        let report = synthetic::<Latency>(footprints.clone(), |bytes| {
+            let level = [2.0, 12.0, 90.0][sizes.iter().filter(|&&size| bytes > size).count()];
+            level * noise(seed, bytes, 0.04) * if bytes == footprints[spike] { 2.0 } else { 1.0 }
+        });
+        assert_within(values(&report, "cache_level", "size_bytes"), &sizes.map(|size| (0.7 * size as f64, 1.3 * size as f64)));
+    }
+
+    #[test]
+    fn flat_or_wild_curves_are_unclear(seed: u32, amount in prop::sample::select(vec![0.0, 0.05, 0.9])) {
+        let latency = synthetic::<Latency>(plan::footprints(512 << 20, 4), |bytes| 50.0 * noise(seed, bytes, amount));
+        prop_assert!(of(&latency).iter().all(|finding| finding["code"] == "unclear"));
+        let strides = synthetic::<Stride>(1..=32, |stride| 50.0 * noise(seed, stride, amount.min(0.3)));
+        prop_assert!(values(&strides, "fetch_granularity", "size_bytes").is_empty());
+    }
+
+    #[test]
+    fn banks_are_counted_through_noise(seed: u32, twos in prop::sample::select(vec![0, 3, 4, 5])) {
+        let ways = |stride: u64| f64::from(1 << stride.max(1).trailing_zeros().min(twos));
+        let report = synthetic::<Banks>(0..=33, |stride| 1000.0 / ways(stride) * noise(seed, stride, 0.1));
+        prop_assert_eq!(values(&report, "banks", "banks"), Vec::from_iter((twos > 0).then_some(f64::from(1 << twos))));
+    }
+}
+
+/// Measured on a CPU with lines of 64 bytes, whose speed drifted between the points.
+#[test]
+fn a_bend_among_a_few_drifting_strides_is_no_fetch_size() {
+    let rates = [32.59, 8.569, 4.761, 2.181, 1.480, 0.8815];
+    let report = synthetic::<Stride>([1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
+    assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [0.0; 0]);
+}

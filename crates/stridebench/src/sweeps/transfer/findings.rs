@@ -1,0 +1,100 @@
+//! What pinning gains, and what a launch costs.
+
+use clcore::units::{binary, significant};
+use serde::{Deserialize, Serialize};
+
+use super::{DIRECTION, Direction, HostMemory, MEMORY, SIZE, is_launch};
+use crate::{
+    findings::{Conclusion, Digest, Evidence, Fact},
+    point::{NANOSECONDS, Point},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum TransferFact {
+    Pinning {
+        direction: Direction,
+        size_bytes: u64,
+        gain: f64,
+        pinned_gb_per_s: f64,
+        pageable_gb_per_s: f64,
+    },
+    Launch {
+        latency_ns: f64,
+    },
+}
+
+fn destination(direction: Direction) -> &'static str {
+    match direction {
+        Direction::ToDevice => "device",
+        Direction::ToHost => "host",
+    }
+}
+
+impl Fact for TransferFact {
+    fn digest(&self) -> Digest {
+        match *self {
+            Self::Pinning { direction, gain, pinned_gb_per_s, pageable_gb_per_s, .. } => {
+                let place = destination(direction);
+                let [pinned, pageable] = [pinned_gb_per_s, pageable_gb_per_s].map(significant);
+                Digest {
+                    caption: Some(format!("pinning ×{gain:.1} to {place}")),
+                    ..Digest::new(format!(
+                        "to the {place}: {pinned} GB/s pinned, {pageable} pageable"
+                    ))
+                }
+            }
+            Self::Launch { latency_ns } => {
+                Digest::new(format!("an empty launch takes {} µs", significant(latency_ns / 1e3)))
+            }
+        }
+    }
+}
+
+pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<TransferFact>> {
+    let directions = [Direction::ToDevice, Direction::ToHost].into_iter();
+    let launch = evidence.points.iter().find(|point| is_launch(point)).map(launch);
+    directions.filter_map(|direction| pinning(evidence, direction)).chain(launch).collect()
+}
+
+fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<TransferFact>> {
+    let largest = |memory: HostMemory| {
+        let mut points = evidence.points.iter();
+        points.rfind(|point| {
+            point.get(DIRECTION) == Some(direction) && point.get(MEMORY) == Some(memory)
+        })
+    };
+    let pinned = largest(HostMemory::Pinned)?;
+    let pageable = largest(HostMemory::Pageable)?;
+    let size_bytes = pinned.number(SIZE).filter(|&size| pageable.number(SIZE) == Some(size))?;
+    let gain = pinned.gb_per_s / pageable.gb_per_s;
+    let effect = if (gain - 1.0).abs() > 0.1 + pinned.spread + pageable.spread {
+        format!("pinning makes it {gain:.2} times as fast")
+    } else {
+        "pinning makes no clear difference".into()
+    };
+    let message = format!(
+        "{} to the {} moves at {} GB/s pinned and {} pageable: {effect}.",
+        binary(size_bytes),
+        destination(direction),
+        significant(pinned.gb_per_s),
+        significant(pageable.gb_per_s)
+    );
+    let fact = TransferFact::Pinning {
+        direction,
+        size_bytes,
+        gain,
+        pinned_gb_per_s: pinned.gb_per_s,
+        pageable_gb_per_s: pageable.gb_per_s,
+    };
+    Some(Conclusion::found(fact, message))
+}
+
+fn launch(point: &Point) -> Conclusion<TransferFact> {
+    let latency_ns = point.figure(NANOSECONDS);
+    let message = format!(
+        "Launching an empty kernel and waiting for it takes {} µs.",
+        significant(latency_ns / 1e3)
+    );
+    Conclusion::found(TransferFact::Launch { latency_ns }, message)
+}

@@ -1,0 +1,85 @@
+//! Copies to and from the host, and an empty launch. These are always timed on the host: a
+//! driver's events leave out its staging copies, which a program has to wait for all the same.
+
+mod findings;
+mod worker;
+
+use clcore::{Limits, Result, cli::Args, units::significant};
+
+use super::{Axes, Help, Scale, Sweep, definition::Aside};
+use crate::{
+    findings::{Conclusion, Evidence},
+    plan::{Buffers, Plan, Size},
+    point::{GB_PER_S, Key, NANOSECONDS, Point},
+    report::{Clock, Method, Procedure, words},
+    worker::Bench,
+};
+
+const DIRECTION: Key = Key::plain("direction");
+const MEMORY: Key = Key::plain("memory");
+const SIZE: Key = Key::size("size_bytes");
+const KERNEL: Key = Key::plain("kernel");
+
+words!(Direction: ToDevice, ToHost);
+words!(HostMemory: Pageable, Pinned, Mapped);
+words!(Kernel: Empty);
+
+fn is_launch(point: &Point) -> bool {
+    point.get(KERNEL) == Some(Kernel::Empty)
+}
+
+pub struct Transfer;
+
+impl Sweep for Transfer {
+    const NAME: &str = "transfer";
+    const HELP: Help = Help {
+        about: "to and from the host, and an empty launch",
+        flags: &[],
+        solo_flags: &[],
+        examples: &["stridebench transfer --size 256MiB"],
+    };
+    const AXES: Axes = Axes {
+        title: "Host transfers",
+        varies: &[KERNEL, DIRECTION, MEMORY, SIZE],
+        curves: &[DIRECTION, MEMORY],
+        x: SIZE,
+        x_label: "size of a copy",
+        x_column: "bytes",
+        scale: Scale::Sizes,
+        unit: GB_PER_S,
+    };
+
+    type Options = ();
+    type Fact = findings::TransferFact;
+
+    fn options(_args: &Args) -> Result<()> {
+        Ok(())
+    }
+
+    fn plan((): &(), _limits: &Limits) -> Plan {
+        // One buffer on the device, a pageable one and a pinned one.
+        let buffers = Buffers { on_host: true, ..Buffers::three_arrays(64 << 20) };
+        Plan { procedure: Procedure::on("uint"), timer: Clock::Host, size: Size::Flexible(buffers) }
+    }
+
+    fn measure(bench: &Bench, (): &(), bytes: u64) -> Result<()> {
+        worker::measure(bench, bytes)
+    }
+
+    fn subject(_method: &Method) -> String {
+        "copies between the host and the device".into()
+    }
+
+    fn legend(_method: &Method) -> String {
+        "time is the median seconds of one copy, by the host's clock; then the spread.".into()
+    }
+
+    fn aside(point: &Point) -> Option<Aside> {
+        let remark = || format!("an empty launch takes {} s", significant(point.time_s));
+        is_launch(point).then(|| Aside { unit: NANOSECONDS, remark: remark() })
+    }
+
+    fn findings(evidence: &Evidence) -> Vec<Conclusion<Self::Fact>> {
+        findings::conclude(evidence)
+    }
+}

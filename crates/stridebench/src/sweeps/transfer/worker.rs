@@ -1,0 +1,133 @@
+//! Timed copies of fresh data, each checked in full.
+
+use std::time::Instant;
+
+use clcore::{Access, DeviceKind, Grid, Result, Session, random};
+
+use super::{DIRECTION, Direction, HostMemory, KERNEL, Kernel, MEMORY, SIZE};
+use crate::{
+    element::Scalar,
+    plan,
+    point::{NANOSECONDS, Point},
+    worker::{
+        Bench,
+        arrays::{Array, Auditor, wrong_at},
+    },
+};
+
+const LARGE_BYTES: u64 = 4 << 20;
+const EMPTY_LAUNCHES: usize = 101;
+
+fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64())
+}
+
+pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
+    let session = &bench.session;
+    let auditor = Auditor::new(bench, Scalar::Int)?;
+    let mut sizes: Vec<_> = plan::footprints(bytes - 1, 1).into_iter().step_by(2).collect();
+    sizes.push(bytes);
+    let planned = 6 * sizes.len() + 1;
+
+    let words = (bytes / 4) as usize;
+    let mut pageable = vec![0; words];
+    let pinned = session.pinned_buffer(bytes)?;
+    // SAFETY: this buffer is used only through the mapping.
+    let mut pinned = unsafe { session.map(&pinned, words, Access::Overwrite)? };
+    for direction in [Direction::ToDevice, Direction::ToHost] {
+        for memory in [HostMemory::Pageable, HostMemory::Pinned, HostMemory::Mapped] {
+            for &size in &sizes {
+                let all =
+                    if memory == HostMemory::Pinned { &mut pinned[..] } else { &mut pageable[..] };
+                let host = &mut all[..(size / 4) as usize];
+                let mut array = auditor.array(size)?;
+                let copy = || copy_checked(session, &auditor, &mut array, host, direction, memory);
+                let point = Point::new(size, after_warm_up(copies_for(bench, size), copy)?);
+                bench.emit(
+                    point.at(DIRECTION, direction).at(MEMORY, memory).at(SIZE, size),
+                    planned,
+                );
+            }
+        }
+    }
+    pinned.unmap()?;
+    bench.emit(empty_launch(bench, &auditor)?, planned);
+    Ok(())
+}
+
+fn copies_for(bench: &Bench, size: u64) -> usize {
+    if bench.is(DeviceKind::Simulator) {
+        1
+    } else if size > LARGE_BYTES {
+        5
+    } else {
+        15
+    }
+}
+
+/// `count` samples, after one that is thrown away.
+fn after_warm_up(count: usize, mut sample: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
+    sample()?;
+    (0..count).map(|_| sample()).collect()
+}
+
+fn empty_launch(bench: &Bench, auditor: &Auditor) -> Result<Point> {
+    let launch = || {
+        // SAFETY: the kernel touches nothing.
+        unsafe { bench.session.launch(&auditor.empty, &[&bench.tally.buffer], Grid::line(1, 1))? };
+        bench.session.finish()
+    };
+    let point = Point::new(0, after_warm_up(EMPTY_LAUNCHES, || timed(launch))?);
+    let latency_ns = point.time_s * 1e9;
+    Ok(point.at(KERNEL, Kernel::Empty).with_figure(NANOSECONDS, latency_ns))
+}
+
+/// Times one copy of new data, so that a driver cannot skip it, and checks all of it.
+fn copy_checked(
+    session: &Session,
+    auditor: &Auditor,
+    array: &mut Array,
+    host: &mut [u32],
+    direction: Direction,
+    memory: HostMemory,
+) -> Result<f64> {
+    if direction == Direction::ToDevice {
+        let seed = random::fresh_seed();
+        host.iter_mut()
+            .enumerate()
+            .for_each(|(position, word)| *word = random::word(position as u64, seed));
+        array.seed = seed;
+    } else {
+        auditor.refill(array)?;
+    }
+    let buffer = &array.buffer;
+    let time_s = timed(|| match (direction, memory) {
+        (_, HostMemory::Mapped) => {
+            let access =
+                if direction == Direction::ToDevice { Access::Overwrite } else { Access::Read };
+            // SAFETY: nothing else uses the buffer until it is unmapped, just below.
+            let mut mapping = unsafe { session.map(buffer, host.len(), access)? };
+            if access == Access::Read {
+                host.copy_from_slice(&mapping)
+            } else {
+                mapping.copy_from_slice(host)
+            }
+            mapping.unmap()
+        }
+        // A blocking write may return as soon as the driver has its own copy.
+        (Direction::ToDevice, _) => session.write(buffer, 0, host).and_then(|()| session.finish()),
+        (Direction::ToHost, _) => session.read(buffer, 0, host),
+    })?;
+    if direction == Direction::ToDevice {
+        auditor.untouched(array, buffer.bytes())?;
+    } else {
+        let differences =
+            || host.iter().enumerate().map(|(at, word)| word ^ random::word(at as u64, array.seed));
+        // A fold has no early exit, so it runs in vectors.
+        if differences().fold(0, |all, bits| all | bits) != 0 {
+            return Err(wrong_at(4 * differences().take_while(|&bits| bits == 0).count() as u64));
+        }
+    }
+    Ok(time_s)
+}

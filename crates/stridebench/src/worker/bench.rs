@@ -1,0 +1,139 @@
+//! What every sweep needs: the device, the timer, and a way to take samples that are known to
+//! have run.
+
+use std::cell::{Cell, RefCell};
+
+use clcore::{DeviceKind, Launched, Result, Session, timing::Timer, worker::Sink};
+
+use super::{
+    Event,
+    tally::{Tally, did_nothing, require_total},
+};
+use crate::{point::Point, report::Method};
+
+/// The time to spend on one point's samples, within the bounds on their number.
+const SAMPLING_S: f64 = 0.015;
+const FEWEST_SAMPLES: usize = 5;
+const MOST_SAMPLES: usize = 15;
+
+pub struct Bench<'a> {
+    pub session: Session,
+    pub tally: Tally,
+    sink: &'a Sink<Event>,
+    timer: RefCell<Timer>,
+    sweep: &'static str,
+    share_done: Cell<f64>,
+}
+
+/// Timed launches, and what they added up.
+pub struct Samples {
+    pub times_s: Vec<f64>,
+    launches: u32,
+    pub total: u32,
+}
+
+impl Samples {
+    /// Fails unless each launch added `expected` to the total.
+    pub fn require_each(&self, expected: u32) -> Result<()> {
+        require_total(self.total, expected.wrapping_mul(self.launches))
+    }
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(session: Session, sink: &'a Sink<Event>) -> Result<Self> {
+        let tally = Tally::new(&session)?;
+        Ok(Self {
+            session,
+            tally,
+            sink,
+            timer: RefCell::default(),
+            sweep: "",
+            share_done: Cell::new(0.0),
+        })
+    }
+
+    pub fn is(&self, kind: DeviceKind) -> bool {
+        self.session.limits().kind == kind
+    }
+
+    pub(super) fn begin(&mut self, sweep: &'static str, method: Method) {
+        self.sweep = sweep;
+        self.sink.emit(Event::Begun { sweep: sweep.into(), method });
+        self.share_done.set(0.0);
+        self.show_progress();
+    }
+
+    pub fn note(&self, note: String) {
+        self.sink.emit(Event::Note(note));
+    }
+
+    /// Reports a verified point, one of `planned`.
+    pub fn emit(&self, point: Point, planned: usize) {
+        self.sink.emit(Event::Measured { sweep: self.sweep.into(), point });
+        self.share_done.set(self.share_done.get() + 1.0 / planned as f64);
+        self.show_progress();
+    }
+
+    pub(super) fn has_points(&self) -> bool {
+        self.share_done.get() > 0.0
+    }
+
+    pub fn show_progress(&self) {
+        self.sink.progress(self.share_done.get(), self.sweep);
+    }
+
+    pub fn use_host_clock(&self) {
+        self.sink.emit(Event::HostClock);
+    }
+
+    /// The times of `count` launches. Nothing is checked, so a figure must come from
+    /// [`Bench::sample`], which adds the proof that they ran.
+    pub fn time_launches(
+        &self,
+        count: usize,
+        launch: impl FnMut() -> Result<Launched>,
+    ) -> Result<Vec<f64>> {
+        let mut timer = self.timer.borrow_mut();
+        let trusted = timer.fault().is_none();
+        let times_s = timer.samples(&self.session, count, launch);
+        if let Some(fault) = timer.fault().filter(|_| trusted) {
+            self.use_host_clock();
+            self.note(format!("{fault}, so the host's clock is used from here on"));
+        }
+        self.show_progress();
+        times_s
+    }
+
+    /// Times a kernel that takes about `expected_s`, and makes sure that every launch ran.
+    pub fn sample(
+        &self,
+        expected_s: f64,
+        mut launch: impl FnMut() -> Result<Launched>,
+    ) -> Result<Samples> {
+        let count = if self.is(DeviceKind::Simulator) {
+            1
+        } else {
+            ((SAMPLING_S / expected_s) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES) | 1
+        };
+        self.tally.reset(&self.session)?;
+        let mut launches = 0u32;
+        let times_s = self.time_launches(count, || launch().inspect(|_| launches += 1))?;
+        // The total is one launch's checksum times the launches, in 32 bits. An even factor would
+        // shift the checksum's top bit out, and an error there would go unseen.
+        if launches.is_multiple_of(2) {
+            launch()?;
+            launches += 1;
+        }
+        let reading = self.tally.read(&self.session)?;
+        if reading.launches != launches {
+            return Err(did_nothing());
+        }
+        Ok(Samples { times_s, launches, total: reading.total })
+    }
+
+    /// How long a launch should last where the sweep can choose: long enough that starting it
+    /// counts for a few parts in a thousand at most.
+    pub fn launch_target_s(&self) -> f64 {
+        if self.is(DeviceKind::Cpu) { 0.015 } else { 0.003 }
+    }
+}
