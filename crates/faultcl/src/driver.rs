@@ -1,4 +1,8 @@
 //! A driver with one platform and no device, which may take the process down while listing.
+//!
+//! | rule | effect |
+//! |---|---|
+//! | `driver crash`, `driver hang`, `driver together` | as a driver: while listing, or only beside PoCL |
 
 use std::{
     ffi::{CStr, c_char},

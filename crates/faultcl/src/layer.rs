@@ -1,4 +1,13 @@
 //! The layer's entry points, and the faults that apply to any call.
+//!
+//! | rule | effect |
+//! |---|---|
+//! | `trace` | logs every call's name |
+//! | `trace-counts` | logs `called NAME N` for the process's Nth call of each function |
+//! | `trace-properties` | logs `asked ID` for each `clGetDeviceInfo` |
+//! | `error CALL N CODE` | the call fails |
+//! | `crash CALL N`, `kill CALL N`, `hang CALL N` | SIGSEGV, SIGKILL, or no return |
+//! | `chatter CALL N` | prints on standard output |
 
 use crate::{
     call::{BENEATH, CL_INVALID_VALUE, Call, load, store},

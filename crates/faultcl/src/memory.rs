@@ -1,4 +1,16 @@
 //! Memory that runs out, overlaps or forgets, and kernels that do nothing.
+//!
+//! | rule | effect |
+//! |---|---|
+//! | `refuse WHEN BYTES CODE` | past this total, fail at `create`, `launch` or `finish` |
+//! | `refuse-buffer BYTES` | a larger single buffer is refused |
+//! | `crash-after-refusal` | the next creation after a refusal is a SIGSEGV |
+//! | `spill BYTES` | kernels are slow on buffers past this total |
+//! | `alias N` | that large buffer is the one before it again |
+//! | `wrap BYTES` | in a longer buffer, what is written past this lands at the start |
+//! | `stuck KERNEL WORD` | after the kernel, that word of its first large buffer is overwritten |
+//! | `idle KERNEL N` | the launch succeeds and does nothing |
+//! | `inspect KERNEL` | logs how many of 1024 neighbouring words differ by distinct amounts |
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -1,4 +1,12 @@
 //! Wrong answers to questions.
+//!
+//! | rule | effect |
+//! |---|---|
+//! | `property ID HEX`, `property-error ID CODE` | `clGetDeviceInfo` gives these bytes, or fails |
+//! | `twice` | each platform lists its first device twice |
+//! | `empty-log` | build logs are empty |
+//! | `group-limit SIZE` | kernels allow only such work-groups |
+//! | `timer zero`, `timer backwards`, `timer FACTOR` | events have wrong times |
 
 use crate::{
     call::{CL_INVALID_WORK_GROUP_SIZE, Call, beneath, load, store},
