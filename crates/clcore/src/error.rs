@@ -72,17 +72,26 @@ impl Error {
     /// What to try next.
     pub fn hint(&self) -> &str {
         match self {
+            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if cfg!(target_os = "macos") => {
+                "OpenCL is part of macOS, but a virtual machine may have no device for it; \
+                 `devinfo doctor` says more"
+            }
+            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if cfg!(windows) => {
+                "install the graphics driver from your GPU's vendor, which includes OpenCL; \
+                 `devinfo doctor` says more"
+            }
             Self::NoLoader(_) => {
                 "install the loader and a driver, such as `sudo apt install ocl-icd-libopencl1 \
                  pocl-opencl-icd` (`ocl-icd` and `pocl` on Fedora and Arch); `devinfo doctor` says more"
             }
             Self::NoDriver => {
                 "install your GPU vendor's OpenCL runtime, or PoCL for the CPU \
-                 (`sudo apt install pocl-opencl-icd`); `devinfo doctor` says more"
+                 (`sudo apt install pocl-opencl-icd`; `pocl` on Fedora and Arch); \
+                 `devinfo doctor` says more"
             }
             Self::NoDevice(_) => {
                 "run `devinfo doctor` to learn why, or install PoCL for the CPU \
-                 (`sudo apt install pocl-opencl-icd`)"
+                 (`sudo apt install pocl-opencl-icd`; `pocl` on Fedora and Arch)"
             }
             Self::Call { status, .. } => status.hint(),
             Self::Malformed(_) | Self::Crashed(_) => {
@@ -103,6 +112,21 @@ impl Error {
             Self::Interrupted | Self::PipeClosed => "run it again for a complete result",
             Self::Io(_) => "check the free space and the permissions",
         }
+    }
+
+    /// Whether this may be a driver's way to say "too large", so that a smaller size could work.
+    /// Besides the codes that name memory, a full device shows late, as a failed queue or event, or
+    /// as a code of the vendor's own.
+    pub fn is_about_size(&self) -> bool {
+        let Self::Call { status, .. } = self else { return false };
+        matches!(status.0, -4 | -5 | -6 | -12 | -14 | -36 | -40 | -61 | -72 | -1108 | -1121 | -9999)
+            || status.name().is_none()
+    }
+
+    /// Whether a driver has declined a query or a feature that it does not offer, as opposed to
+    /// having failed at one that it does.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Call { status, .. } if matches!(status.0, -7 | -19 | -30 | -35 | -59))
     }
 
     pub(crate) fn call(doing: impl Into<String>, call: &str, code: i32) -> Self {

@@ -102,7 +102,7 @@ impl Session {
     /// Copies `values` into `buffer`, from its value number `first`, and waits.
     pub fn write_as<T: Pod>(&self, buffer: &Buffer, first: usize, values: &[T]) -> Result<()> {
         // SAFETY: the call blocks, so `values` outlives it, and the driver checks the range.
-        unsafe {
+        self.waited(unsafe {
             core::enqueue_write_buffer(
                 &self.queue,
                 &buffer.handle,
@@ -112,14 +112,14 @@ impl Session {
                 None::<Event>,
                 None::<&mut Event>,
             )
-        }
+        })
         .map_err(|error| Error::from_ocl("copying to the device", "clEnqueueWriteBuffer", error))
     }
 
     /// Fills `values` from `buffer`, from its value number `first`, and waits.
     pub fn read_as<T: Pod>(&self, buffer: &Buffer, first: usize, values: &mut [T]) -> Result<()> {
         // SAFETY: the call blocks, so `values` outlives it, and the driver checks the range.
-        unsafe {
+        self.waited(unsafe {
             core::enqueue_read_buffer(
                 &self.queue,
                 &buffer.handle,
@@ -129,7 +129,7 @@ impl Session {
                 None::<Event>,
                 None::<&mut Event>,
             )
-        }
+        })
         .map_err(|error| Error::from_ocl("copying from the device", "clEnqueueReadBuffer", error))
     }
 
@@ -151,19 +151,20 @@ impl Session {
         };
         let bytes = count.saturating_mul(size_of::<T>());
         // SAFETY: the call blocks, the driver checks the range, and the caller vouches for the rest.
-        let memory = unsafe {
-            core::enqueue_map_buffer(
-                &self.queue,
-                &buffer.handle,
-                true,
-                flags,
-                0,
-                bytes,
-                None::<Event>,
-                None::<&mut Event>,
-            )
-        }
-        .map_err(|error| Error::from_ocl("mapping a buffer", "clEnqueueMapBuffer", error))?;
+        let memory = self
+            .waited(unsafe {
+                core::enqueue_map_buffer(
+                    &self.queue,
+                    &buffer.handle,
+                    true,
+                    flags,
+                    0,
+                    bytes,
+                    None::<Event>,
+                    None::<&mut Event>,
+                )
+            })
+            .map_err(|error| Error::from_ocl("mapping a buffer", "clEnqueueMapBuffer", error))?;
         Ok(Mapping { session: self, buffer, memory, bytes, mapped: true, values: PhantomData })
     }
 

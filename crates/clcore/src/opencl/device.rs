@@ -13,6 +13,8 @@ use crate::{DeviceKind, Error, Result, system, text};
 
 /// `CL_PLATFORM_NOT_FOUND_KHR`, with which the loader says that it has no driver.
 const PLATFORM_NOT_FOUND: i32 = -1001;
+/// For a driver that does not say. No device is known to need more than a page.
+const SAFE_ALIGNMENT_BYTES: u64 = 4096;
 
 /// A platform, which is one driver.
 #[derive(Clone, Copy, Debug)]
@@ -45,14 +47,31 @@ pub struct Limits {
     pub local_bytes: u64,
     /// The largest constant buffer.
     pub constant_bytes: u64,
-    /// The global memory cache, which may be any level or none.
+    /// The global memory cache, which may be any level. It is 0 if there is none, or no answer.
     pub cache_bytes: u64,
     /// The alignment of a buffer's start.
     pub alignment_bytes: u64,
     /// The largest one-dimensional work-group.
     pub max_group_size: usize,
+    /// The most work-items that a group can have along each dimension.
+    #[serde(default = "any_item_sizes")]
+    pub max_item_sizes: [usize; 3],
+    /// Whether kernels can use `long` and `ulong`, which the embedded profile leaves optional.
+    #[serde(default = "yes")]
+    pub has_int64: bool,
+    /// Whether it can build programs from source, which that profile leaves optional too.
+    #[serde(default = "yes")]
+    pub has_compiler: bool,
     /// Its extensions.
     pub extensions: Vec<String>,
+}
+
+fn any_item_sizes() -> [usize; 3] {
+    [usize::MAX; 3]
+}
+
+pub(super) fn yes() -> bool {
+    true
 }
 
 /// Lists handles by the two-call protocol. `none` is the code that means an empty list.
@@ -119,6 +138,20 @@ impl Platform {
         })
     }
 
+    /// As [`Self::query`], for an answer that should have `bytes` bytes. The driver is not asked
+    /// for the size first, which some get wrong. The answer has the length that the driver gave.
+    pub fn query_sized(&self, id: u32, name: &str, bytes: usize) -> Result<Vec<u8>> {
+        query::sized(
+            &format!("asking for {name}"),
+            "clGetPlatformInfo",
+            bytes,
+            |room, out, size| {
+                // SAFETY: the platform is live, and `out` has `room` bytes.
+                unsafe { ffi::clGetPlatformInfo(self.id.as_ptr(), id, room, out, size) }
+            },
+        )
+    }
+
     /// The file that the driver's code was loaded from.
     pub(crate) fn library(&self) -> Option<String> {
         let extensions = self.query(ffi::CL_PLATFORM_EXTENSIONS, "CL_PLATFORM_EXTENSIONS").ok()?;
@@ -138,11 +171,8 @@ macro_rules! ask {
         $device.query(ocl::ffi::$name, stringify!($name)).map(|raw| $crate::text::from_driver(&raw))
     };
     ($device:expr, $name:ident, $width:expr) => {
-        $device.query(ocl::ffi::$name, stringify!($name)).and_then(|raw| {
-            $crate::opencl::query::number::<{ $width }>(
-                concat!("asking for ", stringify!($name)),
-                raw,
-            )
+        $device.query_sized(ocl::ffi::$name, stringify!($name), $width).and_then(|raw| {
+            $crate::opencl::query::decode(concat!("asking for ", stringify!($name)), $width, &raw)
         })
     };
 }
@@ -157,6 +187,15 @@ impl Device {
     /// The raw answer to `clGetDeviceInfo` for the property `id`, called `name` in errors.
     pub fn query(&self, id: u32, name: &str) -> Result<Vec<u8>> {
         query::bytes(&format!("asking for {name}"), "clGetDeviceInfo", |room, out, size| {
+            // SAFETY: the device is live, and `out` has `room` bytes.
+            unsafe { ffi::clGetDeviceInfo(self.id.as_raw(), id, room, out, size) }
+        })
+    }
+
+    /// As [`Self::query`], for an answer that should have `bytes` bytes. The driver is not asked
+    /// for the size first, which some get wrong. The answer has the length that the driver gave.
+    pub fn query_sized(&self, id: u32, name: &str, bytes: usize) -> Result<Vec<u8>> {
+        query::sized(&format!("asking for {name}"), "clGetDeviceInfo", bytes, |room, out, size| {
             // SAFETY: the device is live, and `out` has `room` bytes.
             unsafe { ffi::clGetDeviceInfo(self.id.as_raw(), id, room, out, size) }
         })
@@ -180,19 +219,37 @@ impl Device {
     pub(crate) fn has_unified_memory(&self) -> Result<bool> {
         match ask!(self, CL_DEVICE_HOST_UNIFIED_MEMORY, 4) {
             // OpenCL 2.0 deprecated the query, so a driver may refuse it.
-            Err(Error::Call { status, .. }) if status.0 == ffi::CL_INVALID_VALUE => Ok(false),
+            Err(error) if error.is_refusal() => Ok(false),
             answer => Ok(answer? != 0),
         }
     }
 
+    /// A driver that does not say is left to try.
+    pub(crate) fn has_compiler(&self) -> bool {
+        ask!(self, CL_DEVICE_COMPILER_AVAILABLE, 4) != Ok(0)
+    }
+
+    /// A custom device may have fewer than three dimensions, and any device may have more.
+    fn max_item_sizes(&self) -> Result<[usize; 3]> {
+        let name = "CL_DEVICE_MAX_WORK_ITEM_SIZES";
+        let answer = self.query_sized(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES, name, 3 * SIZE_T)?;
+        let along = |axis: usize| {
+            let bytes = answer.chunks(SIZE_T).nth(axis).unwrap_or_default();
+            let size = query::decode(&format!("asking for {name}"), SIZE_T, bytes)?;
+            Ok::<_, Error>(size.max(1) as usize)
+        };
+        Ok([along(0)?, along(1).unwrap_or(1), along(2).unwrap_or(1)])
+    }
+
+    /// Only a query that no safe value can stand in for is an error.
     pub(crate) fn limits(&self) -> Result<Limits> {
         let kind = self.kind()?;
         let on_host = matches!(kind, DeviceKind::Cpu | DeviceKind::Simulator);
-        // The answer has a size for each dimension, and only the first matters here.
-        let mut widest =
-            self.query(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES, "CL_DEVICE_MAX_WORK_ITEM_SIZES")?;
-        widest.truncate(SIZE_T);
-        let widest = query::number::<SIZE_T>("asking for CL_DEVICE_MAX_WORK_ITEM_SIZES", widest)?;
+        let max_item_sizes = self.max_item_sizes()?;
+        let max_group_size = ask!(self, CL_DEVICE_MAX_WORK_GROUP_SIZE, SIZE_T)? as usize;
+        let extensions: Vec<String> =
+            ask!(self, CL_DEVICE_EXTENSIONS)?.split_whitespace().map(Into::into).collect();
+        let is_embedded = ask!(self, CL_DEVICE_PROFILE).is_ok_and(|name| name.contains("EMBEDDED"));
         Ok(Limits {
             kind,
             shares_host_memory: on_host || self.has_unified_memory()?,
@@ -201,14 +258,14 @@ impl Device {
             max_buffer_bytes: ask!(self, CL_DEVICE_MAX_MEM_ALLOC_SIZE, 8)?,
             local_bytes: ask!(self, CL_DEVICE_LOCAL_MEM_SIZE, 8)?,
             constant_bytes: ask!(self, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, 8)?,
-            cache_bytes: ask!(self, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 8)?,
-            alignment_bytes: (ask!(self, CL_DEVICE_MEM_BASE_ADDR_ALIGN, 4)? / 8).max(4),
-            max_group_size: ask!(self, CL_DEVICE_MAX_WORK_GROUP_SIZE, SIZE_T)?.min(widest).max(1)
-                as usize,
-            extensions: ask!(self, CL_DEVICE_EXTENSIONS)?
-                .split_whitespace()
-                .map(Into::into)
-                .collect(),
+            cache_bytes: ask!(self, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 8).unwrap_or(0),
+            alignment_bytes: ask!(self, CL_DEVICE_MEM_BASE_ADDR_ALIGN, 4)
+                .map_or(SAFE_ALIGNMENT_BYTES, |bits| (bits / 8).max(4)),
+            max_group_size: max_group_size.clamp(1, max_item_sizes[0]),
+            max_item_sizes,
+            has_int64: !is_embedded || extensions.iter().any(|name| name == "cles_khr_int64"),
+            has_compiler: self.has_compiler(),
+            extensions,
         })
     }
 }

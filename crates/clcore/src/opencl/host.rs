@@ -1,5 +1,13 @@
 //! How much memory the host can spare.
 
+/// What is taken to be free where the system does not say. Even a small board has this much.
+const CAUTIOUS_BYTES: u64 = 512 << 20;
+
+/// As [`available_bytes`], with a cautious figure in place of an unknown one.
+pub fn spare_bytes() -> u64 {
+    available_bytes().unwrap_or(CAUTIOUS_BYTES)
+}
+
 /// The bytes that this process could still take without swapping or passing a cgroup's limit;
 /// `None` where the system does not say.
 pub fn available_bytes() -> Option<u64> {
@@ -55,9 +63,10 @@ mod platform {
     }
 
     fn available_under(root: &Path) -> Option<u64> {
-        let mut rooms = Vec::from_iter(
-            field(&root.join("proc/meminfo"), "MemAvailable:").map(|kib| kib * 1024),
-        );
+        let meminfo = root.join("proc/meminfo");
+        // Old kernels and some sandboxes have only the second, which leaves out the cache.
+        let host_kib = field(&meminfo, "MemAvailable:").or_else(|| field(&meminfo, "MemFree:"));
+        let mut rooms = Vec::from_iter(host_kib.map(|kib| kib * 1024));
         let membership = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
         for (version, group) in membership.lines().filter_map(memory_group) {
             // Every ancestor's limit binds, and in a container only the mount's root is visible.
@@ -71,7 +80,8 @@ mod platform {
                 rooms.extend(limits.map(|limit| limit.saturating_sub(used)));
             }
         }
-        rooms.into_iter().min()
+        // A cgroup's limit may be far above the host's memory, so alone it can only lower the guess.
+        rooms.into_iter().min().filter(|&room| host_kib.is_some() || room < super::CAUTIOUS_BYTES)
     }
 
     #[cfg(test)]
@@ -94,6 +104,20 @@ mod platform {
         fn without_a_limit_the_host_decides() {
             let files = [("proc/self/cgroup", "0::/\n"), ("sys/fs/cgroup/memory.max", "max\n")];
             assert_eq!(available(&files), Some(1_024_000));
+        }
+
+        #[test]
+        fn a_silent_host_is_not_taken_for_a_boundless_one() {
+            assert_eq!(available(&[("proc/meminfo", "MemFree: 7 kB\n")]), Some(7168));
+            let under = |limit| {
+                available(&[
+                    ("proc/meminfo", ""),
+                    ("proc/self/cgroup", "4:memory:/\n"),
+                    ("sys/fs/cgroup/memory/memory.limit_in_bytes", limit),
+                ])
+            };
+            assert_eq!(under("9223372036854771712"), None);
+            assert_eq!(under("9000"), Some(9000));
         }
 
         #[test]
@@ -125,6 +149,9 @@ mod platform {
     pub fn available_bytes() -> Option<u64> {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
-        Some(system.available_memory()).filter(|&bytes| bytes > 0)
+        // On a Mac, sysinfo's own "available" is 0 in some versions, and counts pages that are in
+        // use in others. Its "used" is the active, wired and compressed pages.
+        let used = system.used_memory();
+        (used > 0).then(|| system.total_memory().saturating_sub(used))
     }
 }

@@ -179,6 +179,6 @@ impl Inventory {
 /// Some drivers answer with zeros, which identify nothing.
 fn uuid(device: &Device) -> Option<String> {
     let raw: [u8; 16] =
-        device.query(CL_DEVICE_UUID_KHR, "CL_DEVICE_UUID_KHR").ok()?.try_into().ok()?;
+        device.query_sized(CL_DEVICE_UUID_KHR, "CL_DEVICE_UUID_KHR", 16).ok()?.try_into().ok()?;
     (raw != [0; 16]).then(|| text::uuid(&raw))
 }

@@ -1,6 +1,7 @@
 //! The device library: devices, buffers, programs and timing. It calls the driver in the process
 //! that uses it, and knows nothing of flags, workers or output.
 
+pub mod activity;
 pub mod buffer;
 pub mod device;
 pub mod host;

@@ -54,10 +54,10 @@ impl PciAddress {
 
     /// Asks `device`, by whichever extension it `has`.
     pub(crate) fn of(device: &Device, has: impl Fn(&str) -> bool) -> Option<Self> {
-        let ask = |id| device.query(id, "the PCI address").ok();
-        let number = |id| Some(u32::from_ne_bytes(ask(id)?.try_into().ok()?));
+        let ask = |id, bytes| device.query_sized(id, "the PCI address", bytes).ok();
+        let number = |id| Some(u32::from_ne_bytes(ask(id, 4)?.try_into().ok()?));
         if has("cl_khr_pci_bus_info") {
-            Some(Self::from_bus_info(&ask(CL_DEVICE_PCI_BUS_INFO_KHR)?.try_into().ok()?))
+            Some(Self::from_bus_info(&ask(CL_DEVICE_PCI_BUS_INFO_KHR, 16)?.try_into().ok()?))
         } else if has("cl_nv_device_attribute_query") {
             let slot_and_function = number(CL_DEVICE_PCI_SLOT_ID_NV)?;
             Some(Self {
@@ -67,7 +67,7 @@ impl PciAddress {
                 function: slot_and_function & 7,
             })
         } else if has("cl_amd_device_attribute_query") {
-            Self::from_amd_topology(&ask(CL_DEVICE_TOPOLOGY_AMD)?.try_into().ok()?)
+            Self::from_amd_topology(&ask(CL_DEVICE_TOPOLOGY_AMD, 24)?.try_into().ok()?)
         } else {
             None
         }

@@ -1,6 +1,9 @@
 //! Built programs, their kernels, and what can be asked of them.
 
-use std::{ffi::CString, ptr};
+use std::{
+    ffi::{CStr, CString},
+    ptr,
+};
 
 use ocl::{core, ffi};
 use serde::{Deserialize, Serialize};
@@ -22,7 +25,10 @@ pub struct Program {
 pub struct Kernel {
     pub(crate) handle: core::Kernel,
     pub(crate) name: String,
-    resources: Resources,
+    max_group_size: usize,
+    preferred_group_multiple: Option<usize>,
+    local_bytes: Option<u64>,
+    private_bytes: Option<u64>,
 }
 
 /// What a kernel needs, on the device that it was built for.
@@ -100,6 +106,11 @@ mod sealed {
 impl Session {
     /// Compiles `source`. A compiler error is [`Error::Build`].
     pub fn build(&self, source: &Source) -> Result<Program> {
+        if !self.limits().has_compiler {
+            return Err(Error::Unsupported(
+                "the device has no compiler, so it cannot build kernels from source".into(),
+            ));
+        }
         let file = source.name();
         let doing = format!("building {}", text::clean(&file));
         let program_text = CString::new(source.text())
@@ -116,8 +127,13 @@ impl Session {
         };
         // `ocl` takes a failed build with an empty log for a success.
         // SAFETY: both handles are live, the list holds one device and the options are a C string.
-        let code = unsafe {
+        let build = |options: &CStr| unsafe {
             ffi::clBuildProgram(program, 1, &device, options.as_ptr(), None, ptr::null_mut())
+        };
+        let code = match build(options) {
+            // Only `Kernel::parameters` needs the option, which came with OpenCL 1.2.
+            ffi::CL_INVALID_BUILD_OPTIONS => build(c""),
+            code => code,
         };
         if code != ffi::CL_BUILD_PROGRAM_FAILURE {
             query::check(&doing, "clBuildProgram", code)?;
@@ -134,7 +150,9 @@ impl Session {
                     size,
                 )
             }
-        })?;
+        });
+        // A program that has built does not need its log.
+        let log = if code == 0 { log.unwrap_or_default() } else { log? };
         let log = source.restore_names(&text::from_driver(&log));
         if code == ffi::CL_BUILD_PROGRAM_FAILURE {
             let log = if log.is_empty() { "the compiler gave no log".into() } else { log };
@@ -177,8 +195,8 @@ impl Program {
         let doing = format!("preparing kernel {name}");
         let handle = core::create_kernel(&self.handle, name)
             .map_err(|error| Error::from_ocl(&doing, "clCreateKernel", error))?;
-        let ask = |id| {
-            query::bytes(&doing, "clGetKernelWorkGroupInfo", |room, out, size| {
+        let ask = |id, width| {
+            query::number(&doing, "clGetKernelWorkGroupInfo", width, |room, out, size| {
                 // SAFETY: both handles are live, and `out` has `room` bytes.
                 unsafe {
                     ffi::clGetKernelWorkGroupInfo(
@@ -192,58 +210,97 @@ impl Program {
                 }
             })
         };
-        let count = |id| Ok::<_, Error>(query::number::<SIZE_T>(&doing, ask(id)?)? as usize);
-        let resources = Resources {
-            max_group_size: count(ffi::CL_KERNEL_WORK_GROUP_SIZE)?.clamp(1, self.max_group_size),
-            preferred_group_multiple: count(ffi::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
-            local_bytes: query::number::<8>(&doing, ask(ffi::CL_KERNEL_LOCAL_MEM_SIZE)?)?,
-            private_bytes: query::number::<8>(&doing, ask(ffi::CL_KERNEL_PRIVATE_MEM_SIZE)?)?,
-        };
-        Ok(Kernel { handle, name: name.into(), resources })
+        let max_group_size = ask(ffi::CL_KERNEL_WORK_GROUP_SIZE, SIZE_T)? as usize;
+        Ok(Kernel {
+            name: name.into(),
+            max_group_size: max_group_size.clamp(1, self.max_group_size),
+            preferred_group_multiple: ask(
+                ffi::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                SIZE_T,
+            )
+            .ok()
+            .map(|multiple| multiple as usize),
+            local_bytes: ask(ffi::CL_KERNEL_LOCAL_MEM_SIZE, 8).ok(),
+            private_bytes: ask(ffi::CL_KERNEL_PRIVATE_MEM_SIZE, 8).ok(),
+            handle,
+        })
     }
 }
 
 impl Kernel {
-    /// What it needs from the device.
+    /// What it needs from the device. Where the driver does not say, a size is 0 and the multiple
+    /// is 1; to report them, use the methods of the same names.
     pub fn resources(&self) -> Resources {
-        self.resources
+        Resources {
+            max_group_size: self.max_group_size,
+            preferred_group_multiple: self.preferred_group_multiple.unwrap_or(1),
+            local_bytes: self.local_bytes.unwrap_or(0),
+            private_bytes: self.private_bytes.unwrap_or(0),
+        }
+    }
+
+    /// [`Resources::preferred_group_multiple`], if the driver says.
+    pub fn preferred_group_multiple(&self) -> Option<usize> {
+        self.preferred_group_multiple
+    }
+
+    /// [`Resources::local_bytes`], if the driver says.
+    pub fn local_bytes(&self) -> Option<u64> {
+        self.local_bytes
+    }
+
+    /// [`Resources::private_bytes`], if the driver says.
+    pub fn private_bytes(&self) -> Option<u64> {
+        self.private_bytes
     }
 
     /// The largest power of two, up to `wanted`, that it can have as its work-group size.
     pub fn group_size(&self, wanted: usize) -> usize {
-        1 << wanted.clamp(1, self.resources.max_group_size).ilog2()
+        1 << wanted.clamp(1, self.max_group_size).ilog2()
     }
 
-    /// Its parameters, in order.
-    pub fn parameters(&self) -> Result<Vec<Parameter>> {
+    /// How many parameters it has.
+    pub fn parameter_count(&self) -> Result<usize> {
         let doing = format!("reading the signature of {}", self.name);
         let kernel = self.handle.as_ptr();
-        let count = query::bytes(&doing, "clGetKernelInfo", |room, out, size| {
+        let count = query::number(&doing, "clGetKernelInfo", 4, |room, out, size| {
             // SAFETY: the kernel is live, and `out` has `room` bytes.
             unsafe { ffi::clGetKernelInfo(kernel, ffi::CL_KERNEL_NUM_ARGS, room, out, size) }
         })?;
+        Ok(count as usize)
+    }
+
+    /// Its parameters, in order. A driver need not know them: see [`Error::is_refusal`].
+    pub fn parameters(&self) -> Result<Vec<Parameter>> {
+        let doing = format!("reading the signature of {}", self.name);
+        let kernel = self.handle.as_ptr();
         let parameter = |index| {
             let ask = |id| {
-                query::bytes(&doing, "clGetKernelArgInfo", |room, out, size| {
-                    // SAFETY: the kernel is live, and `out` has `room` bytes.
-                    unsafe { ffi::clGetKernelArgInfo(kernel, index, id, room, out, size) }
-                })
+                // SAFETY: the kernel is live, and `out` has `room` bytes.
+                move |room, out, size| unsafe {
+                    ffi::clGetKernelArgInfo(kernel, index, id, room, out, size)
+                }
             };
-            let space = query::number::<4>(&doing, ask(ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?)?;
+            let number = |id, width| query::number(&doing, "clGetKernelArgInfo", width, ask(id));
+            let words = |id| {
+                query::bytes(&doing, "clGetKernelArgInfo", ask(id))
+                    .map(|raw| text::from_driver(&raw))
+            };
+            let space = number(ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER, 4)?;
             let space = match space as u32 {
                 ffi::CL_KERNEL_ARG_ADDRESS_GLOBAL => AddressSpace::Global,
                 ffi::CL_KERNEL_ARG_ADDRESS_LOCAL => AddressSpace::Local,
                 ffi::CL_KERNEL_ARG_ADDRESS_CONSTANT => AddressSpace::Constant,
                 _ => AddressSpace::Private,
             };
-            let qualifiers = query::number::<8>(&doing, ask(ffi::CL_KERNEL_ARG_TYPE_QUALIFIER)?)?;
+            let qualifiers = number(ffi::CL_KERNEL_ARG_TYPE_QUALIFIER, 8)?;
             Ok(Parameter {
                 space,
                 is_const: qualifiers & ffi::CL_KERNEL_ARG_TYPE_CONST != 0,
-                type_name: text::from_driver(&ask(ffi::CL_KERNEL_ARG_TYPE_NAME)?),
-                name: text::from_driver(&ask(ffi::CL_KERNEL_ARG_NAME)?),
+                type_name: words(ffi::CL_KERNEL_ARG_TYPE_NAME)?,
+                name: words(ffi::CL_KERNEL_ARG_NAME)?,
             })
         };
-        (0..query::number::<4>(&doing, count)? as u32).map(parameter).collect()
+        (0..self.parameter_count()? as u32).map(parameter).collect()
     }
 }

@@ -1,8 +1,10 @@
 //! A context and a queue on one device.
 
+use std::sync::Arc;
+
 use ocl::{core, ffi};
 
-use super::query;
+use super::{activity, query, timing::Span};
 use crate::{Device, Error, Kernel, KernelArg, Limits, Result};
 
 /// An open device. Commands run in the order that they are given.
@@ -11,6 +13,8 @@ pub struct Session {
     pub(crate) queue: core::CommandQueue,
     pub(crate) context: core::Context,
     pub(crate) device: Device,
+    /// Whether the queue records when its commands run.
+    pub(crate) has_timer: bool,
     limits: Limits,
 }
 
@@ -39,33 +43,38 @@ impl Grid {
 /// A kernel that has been queued, and may still be running.
 #[derive(Debug)]
 pub struct Launched {
-    event: core::Event,
+    event: Arc<core::Event>,
 }
 
 impl Launched {
-    /// When it began and ended, in the device's nanoseconds.
-    pub(crate) fn span_ns(&self) -> Result<(u64, u64)> {
-        let ask = |id| {
-            let mut time = 0u64;
-            // SAFETY: the event is live, and `time` has the eight bytes promised.
-            let code = unsafe {
-                ffi::clGetEventProfilingInfo(
-                    *self.event.as_ptr_ref(),
-                    id,
-                    8,
-                    (&raw mut time).cast(),
-                    std::ptr::null_mut(),
-                )
-            };
-            query::check("reading the device's clock", "clGetEventProfilingInfo", code)
-                .map(|()| time)
-        };
-        Ok((ask(ffi::CL_PROFILING_COMMAND_START)?, ask(ffi::CL_PROFILING_COMMAND_END)?))
+    pub(crate) fn span(&self) -> Result<Span> {
+        Ok(Span {
+            start: self.time_ns(ffi::CL_PROFILING_COMMAND_START)?,
+            end: self.time_ns(ffi::CL_PROFILING_COMMAND_END)?,
+        })
+    }
+
+    pub(crate) fn queued_ns(&self) -> Option<u64> {
+        self.time_ns(ffi::CL_PROFILING_COMMAND_QUEUED).ok()
+    }
+
+    fn time_ns(&self, id: u32) -> Result<u64> {
+        query::number(
+            "reading the device's clock",
+            "clGetEventProfilingInfo",
+            8,
+            |room, out, size| {
+                // SAFETY: the event is live, and `out` has `room` bytes.
+                unsafe {
+                    ffi::clGetEventProfilingInfo(*self.event.as_ptr_ref(), id, room, out, size)
+                }
+            },
+        )
     }
 }
 
-fn new_queue(context: &core::Context, device: &Device) -> Result<core::CommandQueue> {
-    core::create_command_queue(context, device.id, Some(core::QUEUE_PROFILING_ENABLE))
+fn new_queue(context: &core::Context, device: &Device, timed: bool) -> Result<core::CommandQueue> {
+    core::create_command_queue(context, device.id, timed.then_some(core::QUEUE_PROFILING_ENABLE))
         .map_err(|error| Error::from_ocl("opening the device", "clCreateCommandQueue", error))
 }
 
@@ -76,7 +85,22 @@ impl Session {
         let properties = core::ContextProperties::new().platform(device.platform.id);
         let context = core::create_context(Some(&properties), &[device.id], None, None)
             .map_err(|error| Error::from_ocl("opening the device", "clCreateContext", error))?;
-        Ok(Self { queue: new_queue(&context, device)?, context, device: *device, limits })
+        let (queue, has_timer) = match new_queue(&context, device, true) {
+            Err(error) if error.is_refusal() => (new_queue(&context, device, false)?, false),
+            timed => (timed?, true),
+        };
+        Ok(Self { queue, context, device: *device, has_timer, limits })
+    }
+
+    /// Refuses a device whose kernels cannot use `long` and `ulong`, as
+    /// [`random::source`](crate::random::source) does.
+    pub fn require_int64(&self) -> Result<()> {
+        if self.limits.has_int64 {
+            return Ok(());
+        }
+        Err(Error::Unsupported(
+            "this needs 64-bit integers, which the device's embedded profile lacks".into(),
+        ))
     }
 
     /// What the device says that it can do.
@@ -90,7 +114,7 @@ impl Session {
         // The first wait may only repeat the failure. A sound queue is kept, since a full device
         // has no room for a new one.
         if self.finish().or_else(|_| self.finish()).is_err() {
-            self.queue = new_queue(&self.context, &self.device)?;
+            self.queue = new_queue(&self.context, &self.device, self.has_timer)?;
         }
         Ok(())
     }
@@ -128,13 +152,21 @@ impl Session {
             )
         }
         .map_err(|error| failed("clEnqueueNDRangeKernel", error))?;
+        let event = Arc::new(event);
+        activity::launched(&self.queue, &event);
         Ok(Launched { event })
     }
 
     /// Waits for everything queued.
     pub fn finish(&self) -> Result<()> {
-        core::finish(&self.queue)
+        self.waited(core::finish(&self.queue))
             .map_err(|error| Error::from_ocl("waiting for the device", "clFinish", error))
+    }
+
+    /// Passes on the result of a call that has waited for everything queued.
+    pub(super) fn waited<T>(&self, result: T) -> T {
+        activity::waited(&self.queue);
+        result
     }
 }
 
