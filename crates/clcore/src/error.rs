@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Status, opencl::loader, text};
 
+/// Hears of each failed call at once, before the cleaning up in which a driver may hang.
+pub(crate) static ON_FAILED_CALL: std::sync::OnceLock<fn(&Error)> = std::sync::OnceLock::new();
+
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -130,11 +133,12 @@ impl Error {
     }
 
     pub(crate) fn call(doing: impl Into<String>, call: &str, code: i32) -> Self {
-        Self::Call {
-            doing: doing.into(),
-            call: call.into(),
-            status: Status(loader::original_code(code)),
+        let status = Status(loader::original_code(code));
+        let error = Self::Call { doing: doing.into(), call: call.into(), status };
+        if let Some(witness) = ON_FAILED_CALL.get() {
+            witness(&error);
         }
+        error
     }
 
     /// Takes the code out of an `ocl` error, whose own text is a banner of many lines.

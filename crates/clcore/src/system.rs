@@ -4,25 +4,60 @@ use std::{
     ffi::{c_int, c_void},
     fs::File,
     io,
-    sync::atomic::{AtomicBool, Ordering},
+    path::{Path, PathBuf},
 };
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// From now on Ctrl-C sets a flag, so that the tool can report before it ends. So does the signal
-/// that `kill`, `timeout` and job schedulers send.
-pub(crate) fn catch_interrupts() {
-    extern "C" fn note(_signal: c_int) {
-        INTERRUPTED.store(true, Ordering::SeqCst);
-    }
-    for signal in [libc::SIGINT, libc::SIGTERM] {
-        // SAFETY: the handler only stores to an atomic.
-        unsafe { libc::signal(signal, note as extern "C" fn(c_int) as libc::sighandler_t) };
+/// Gives `handler` Ctrl-C, the signal that `kill`, `timeout` and job schedulers send, and that of a
+/// dropped connection.
+///
+/// # Safety
+///
+/// `handler` must be safe to run in a signal, or be `SIG_IGN`.
+pub(crate) unsafe fn on_interrupts(handler: libc::sighandler_t) {
+    // SAFETY: the caller vouches for the handler, and `inherited` is valid when zeroed.
+    unsafe {
+        libc::signal(libc::SIGINT, handler);
+        libc::signal(libc::SIGTERM, handler);
+        #[cfg(unix)]
+        {
+            let mut inherited: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut inherited);
+            // `nohup` ignores it, so that the run goes on.
+            if inherited.sa_sigaction != libc::SIG_IGN {
+                libc::signal(libc::SIGHUP, handler);
+            }
+        }
     }
 }
 
-pub(crate) fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::SeqCst)
+pub(crate) fn is_hangup(signal: c_int) -> bool {
+    ![libc::SIGINT, libc::SIGTERM].contains(&signal)
+}
+
+/// A path by which this process's children can start the program that it is running.
+pub(crate) fn own_binary() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    // Linux adds " (deleted)" to the path of a binary that was replaced or removed, and keeps the
+    // file behind this link. It names the process, since a wrapper has a `self` of its own. The
+    // plain path comes first because it gives the worker its name in `ps`.
+    if cfg!(target_os = "linux") && !path.exists() {
+        return Ok(format!("/proc/{}/exe", std::process::id()).into());
+    }
+    Ok(path)
+}
+
+/// Whether `path` is a file that this process has open, as it has the target of a redirection.
+#[cfg(unix)]
+pub(crate) fn is_open_here(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let inode = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    let mut descriptors = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    inode(path).is_some_and(|wanted| descriptors.any(|open| inode(&open.path()) == Some(wanted)))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn is_open_here(_path: &Path) -> bool {
+    false
 }
 
 /// Takes standard output for the caller alone. What drivers and kernels print there goes to

@@ -44,9 +44,7 @@ pub fn run(app: &mut App<Job>, view: &View) -> Result<()> {
 
 pub fn show(app: &mut App<Job>, file: &Path, view: &View) -> Result<()> {
     let saved = app.read_saved(file)?;
-    for (key, value) in &saved.rest {
-        app.attach(key, value);
-    }
+    app.adopt(&saved);
     present(app, view, &Machine::from_saved(saved)?)
 }
 

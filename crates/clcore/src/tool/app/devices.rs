@@ -2,11 +2,12 @@
 
 use std::io::{self, IsTerminal};
 
-use super::{App, notice, to_stderr};
+use super::{App, failure::Failure, notice, to_stderr};
 use crate::{
     DeviceEntry, Error, Inventory, Result, Selector,
     opencl::select,
     text,
+    tool::signals,
     worker::{self, Job, Launcher, Runner},
 };
 
@@ -21,41 +22,59 @@ impl<J> App<J> {
         for problem in &inventory.problems {
             notice("warning", &text::clean(problem));
         }
-        let selector = match self.selector.clone().unwrap_or(default) {
+        let inherited = if self.selector.is_none() { inherited_selector()? } else { None };
+        let is_inherited = inherited.is_some();
+        let selector = match self.selector.clone().or(inherited).unwrap_or(default) {
             Selector::Ask if inventory.devices().next().is_some() => prompt(inventory)?,
             selector => selector,
         };
         match selector.select(inventory) {
-            Err(Error::Usage(why)) if self.selector_is_inherited => {
+            Err(Error::Usage(why)) if is_inherited => {
                 Err(Error::Usage(format!("CL_DEVICE is set, and {why}")))
             }
             found => Ok(found?.into_iter().cloned().collect()),
         }
     }
 
-    /// Calls `work` for each of `devices`. One device's failure does not stop the others; the
-    /// first is returned.
+    /// Calls `work` for each of `devices`. One device's failure does not stop the others, and
+    /// becomes the `error` of its entry in the JSON document. Wrong data is returned before any
+    /// other failure, and otherwise the first. If `work` calls [`App::fail`] for a device that
+    /// finishes, the exit code is 1 even if another does not.
     pub fn for_each_of(
         &mut self,
         devices: &[DeviceEntry],
         mut work: impl FnMut(&mut Self, &DeviceEntry) -> Result<()>,
     ) -> Result<()> {
-        let mut first_failure = Ok(());
-        for device in devices {
-            match work(self, device) {
-                Err(stop @ (Error::Interrupted | Error::PipeClosed | Error::Io(_))) => {
-                    return Err(stop);
-                }
-                Err(error) => {
-                    if devices.len() > 1 {
-                        notice("warning", &format!("{} failed: {error}", device.identity));
-                    }
-                    first_failure = first_failure.and(Err(error));
-                }
-                Ok(()) => {}
+        let first_place = self.results.recorded.len();
+        let mut outcome = Ok(());
+        let mut error_before_hang = None;
+        let mut has_verdict = false;
+        let mut was_stopped = false;
+        for (place, device) in (first_place..).zip(devices) {
+            let had_failed = std::mem::take(&mut self.failed);
+            let worked = work(self, device);
+            // A device that did not finish may have failed a check for that reason alone.
+            has_verdict |= self.failed && worked.is_ok();
+            self.failed |= had_failed;
+            let Err(error) = worked else { continue };
+            let earlier = self.settings.swap_error_before_hang(None);
+            let failure = Failure::of(&error, earlier.as_ref());
+            self.results.blame(place, &device.identity, &failure);
+            was_stopped = stops_the_run(&error);
+            if devices.len() > 1 && !was_stopped {
+                notice("warning", &format!("{} failed: {}", device.identity, failure.message));
+            }
+            if outcome.as_ref().err().is_none_or(|kept| gravity(&error) > gravity(kept)) {
+                outcome = Err(error);
+                error_before_hang = earlier;
+            }
+            if was_stopped {
+                break;
             }
         }
-        first_failure
+        self.settings.swap_error_before_hang(error_before_hang);
+        self.failure_outranks_error = has_verdict && outcome.is_err() && !was_stopped;
+        outcome
     }
 
     fn for_each_selected<K: Job>(
@@ -110,12 +129,33 @@ impl App {
     }
 }
 
-fn prompt(inventory: &Inventory) -> Result<Selector> {
+fn stops_the_run(error: &Error) -> bool {
+    matches!(error, Error::Interrupted | Error::PipeClosed | Error::Io(_))
+}
+
+/// Of several devices' errors, the gravest is the run's.
+fn gravity(error: &Error) -> u8 {
+    match error {
+        Error::WrongData(_) => 3,
+        Error::Interrupted | Error::Io(_) => 2,
+        // It exits 0, and so must hide nothing.
+        Error::PipeClosed => 0,
+        _ => 1,
+    }
+}
+
+fn inherited_selector() -> Result<Option<Selector>> {
+    let text = std::env::var("CL_DEVICE").unwrap_or_default();
+    let refuse = |why| Error::Usage(text::clean(&format!("CL_DEVICE '{text}': {why}")));
+    (!text.is_empty()).then(|| text.parse().map_err(refuse)).transpose()
+}
+
+pub(super) fn prompt(inventory: &Inventory) -> Result<Selector> {
     to_stderr(&format!("{}\nWhich device? ", select::menu(inventory)));
     // On a thread, since a blocked read does not notice Ctrl-C.
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(io::Result::ok)));
-    let answer = worker::wait(&receiver, None)?.flatten();
+    let answer = worker::wait(&receiver, None, signals::interrupted)?.flatten();
     // Only an answer typed at the terminal has ended the prompt's line.
     let was_echoed = answer.is_some() && io::stdin().is_terminal();
     if !was_echoed && io::stderr().is_terminal() {

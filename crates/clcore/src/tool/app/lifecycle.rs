@@ -2,20 +2,21 @@
 
 use std::{
     ffi::OsString,
-    io,
     marker::PhantomData,
     panic::{self, AssertUnwindSafe},
+    time::SystemTime,
 };
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{App, notice};
+use super::{App, Stdout, failure::Failure, results::Results};
 use crate::{
     Error, Result,
     cli::{self, Args, Description, Table, Tool},
     files::SCHEMA,
     system,
-    text::{self, Page},
+    text::Page,
+    tool::signals,
     units,
     worker::{self, Job, Settings},
 };
@@ -37,13 +38,15 @@ pub fn run<J: Job, M: Copy, E: AsRef<dyn std::error::Error>>(
 }
 
 /// As [`run`], with commands known only by name and runners of any type.
+///
+/// If the default command takes operands, `help`, `man` and `completions` are operands too.
 #[deprecated(note = "use `app::run`, which checks the commands and the type of job")]
 pub fn main<J: Job, E: AsRef<dyn std::error::Error>>(
     tool: &'static Tool,
     run: fn(&mut App, &Args) -> std::result::Result<(), E>,
 ) -> ! {
     serve_if_worker::<J>();
-    run_as_parent(*tool, run)
+    run_as_parent(tool.without_builtins_that_hide_operands(), run)
 }
 
 fn serve_if_worker<J: Job>() {
@@ -58,61 +61,72 @@ fn run_as_parent<J, E: AsRef<dyn std::error::Error>>(
 ) -> ! {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     let mut app = App::new(tool, &words);
+    app.watch_for_signals();
     let attempt = AssertUnwindSafe(|| match app.configure(&words) {
-        Ok(Some(args)) => perform(&mut app, &args).err().map(|error| Failure::of(error.as_ref())),
+        Ok(Some(args)) => perform(&mut app, &args).err().map(|error| {
+            Failure::of(error.as_ref(), app.settings.swap_error_before_hang(None).as_ref())
+        }),
         Ok(None) => None,
-        Err(error) => Some(Failure::of(&error)),
+        Err(error) => Some(Failure::of(&error, None)),
     });
     let failure = panic::catch_unwind(attempt).unwrap_or_else(|_| Some(Failure::bug()));
-    system::exit_now(app.conclude(failure))
+    let only_one_document = signals::postpone();
+    let was_missed = signals::interrupted() && !*only_one_document;
+    let missed_signal = was_missed.then(|| Failure::of(&Error::Interrupted, None));
+    system::exit_now(app.conclude(missed_signal.or(failure)))
 }
 
-/// Why a run could not finish, as the user is told.
-struct Failure {
-    message: String,
-    hint: String,
-    code: u8,
-}
-
-impl Failure {
-    fn bug() -> Self {
-        Self { message: "internal error".into(), hint: "please report this bug".into(), code: 3 }
+fn document_text(
+    mut head: Map<String, Value>,
+    results: Results,
+    failure: Option<&Failure>,
+) -> String {
+    head.insert("results".into(), results.into_json());
+    if let Some(failure) = failure {
+        head.insert("error".into(), failure.to_json());
     }
-
-    fn of(error: &(dyn std::error::Error + 'static)) -> Self {
-        let causes: Vec<_> = std::iter::successors(Some(error), |error| error.source()).collect();
-        let own = causes.iter().find_map(|cause| cause.downcast_ref::<Error>());
-        Self {
-            message: causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(": "),
-            hint: own.map_or("run `devinfo doctor`", Error::hint).into(),
-            code: own.map_or(3, Error::exit_code),
-        }
-    }
+    format!("{:#}\n", Value::Object(head))
 }
 
 impl<J> App<J> {
     fn new(tool: Tool, words: &[OsString]) -> Self {
         let host = gethostname::gethostname().to_string_lossy().into_owned();
+        let started_at = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let head = [
             ("schema", json!(SCHEMA)),
             ("tool", json!(tool.name)),
             ("version", json!(tool.version)),
             ("host", json!(host)),
+            ("started_at", json!(started_at)),
         ];
         Self {
             tool,
             // Known before parsing, so that a bad command line is reported in JSON too.
             json: words.iter().take_while(|word| *word != "--").any(|word| word == "--json"),
             selector: None,
-            selector_is_inherited: false,
             settings: Settings::default(),
             page: Page::of_stdout(),
-            out: Box::new(io::stdout()),
+            out: Stdout::new(),
             document: head.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-            results: Vec::new(),
+            results: Results::default(),
             failed: false,
+            failure_outranks_error: false,
             job: PhantomData,
         }
+    }
+
+    /// Arranges the report of a run that a signal ends before any worker has started.
+    fn watch_for_signals(&self) {
+        let head = self.json.then(|| self.document.clone());
+        let out = self.out.clone();
+        signals::watch(move || {
+            let failure = Failure::of(&Error::Interrupted, None);
+            if let Some(head) = head {
+                // The exit code says what happened, even if this cannot.
+                let _ = out.write(&document_text(head, Results::default(), Some(&failure)));
+            }
+            failure.tell();
+        });
     }
 
     /// Reads the common flags. `None` if the user only asked about the tool, and has been answered.
@@ -127,20 +141,14 @@ impl<J> App<J> {
             return Ok(None);
         }
         self.selector = args.value(&cli::DEVICE, str::parse)?;
-        let inherited = std::env::var("CL_DEVICE").unwrap_or_default();
-        if self.selector.is_none() && !inherited.is_empty() {
-            let refuse =
-                |why| Error::Usage(text::clean(&format!("CL_DEVICE '{inherited}': {why}")));
-            self.selector = Some(inherited.parse().map_err(refuse)?);
-            self.selector_is_inherited = true;
-        }
         self.settings.timeout = args.value(&cli::TIMEOUT, units::parse_duration)?;
         self.settings.quiet = args.has(&cli::QUIET);
         self.settings.in_process = args.has(&cli::IN_PROCESS);
         if self.settings.in_process {
+            let _no_report_meanwhile = signals::postpone();
             let own = system::take_stdout()
                 .map_err(|e| Error::Io(format!("cannot use standard output: {e}")))?;
-            self.out = Box::new(own);
+            self.out.redirect(own);
         }
         Ok(Some(args))
     }
@@ -157,22 +165,17 @@ impl<J> App<J> {
     }
 
     /// Prints the JSON document and any failure, and returns the exit code.
-    fn conclude(&mut self, failure: Option<Failure>) -> u8 {
+    fn conclude(self, failure: Option<Failure>) -> u8 {
         // A closed pipe is no failure, and must not hide a verdict already reached.
         let mut failure = failure.filter(|failure| failure.code != 0);
         if self.json {
-            let mut document = std::mem::take(&mut self.document);
-            document.insert("results".into(), std::mem::take(&mut self.results).into());
-            if let Some(Failure { message, hint, .. }) = &failure {
-                document.insert("error".into(), json!({ "message": message, "hint": hint }));
-            }
-            let written = self.write(&format!("{:#}\n", Value::Object(document)));
-            let unwritten = written.err().filter(|error| *error != Error::PipeClosed);
-            failure = failure.or(unwritten.map(|error| Failure::of(&error)));
+            let document = document_text(self.document, self.results, failure.as_ref());
+            let unwritten =
+                self.out.write(&document).err().filter(|error| *error != Error::PipeClosed);
+            failure = failure.or(unwritten.map(|error| Failure::of(&error, None)));
         }
-        let Some(Failure { message, hint, code }) = failure else { return self.failed.into() };
-        notice("error", &message);
-        notice("hint", &hint);
-        code
+        let Some(failure) = failure else { return self.failed.into() };
+        failure.tell();
+        if self.failure_outranks_error { 1 } else { failure.code }
     }
 }

@@ -1,25 +1,30 @@
 //! A tool's `main`, and what a command is given to print, record and choose devices with.
 
 mod devices;
+mod failure;
 mod lifecycle;
+mod results;
+mod saved;
 
 use std::{
     io::{self, Write},
     marker::PhantomData,
-    path::Path,
+    sync::{Arc, Mutex},
 };
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 #[allow(deprecated, reason = "programs written against a release still call `main`")]
 pub use lifecycle::{main, run};
 
+use results::Results;
+
 use crate::{
     Error, Result, Selector,
     cli::Tool,
-    files::Saved,
     text::{self, Page},
+    tool::signals,
     worker::Settings,
 };
 
@@ -27,16 +32,17 @@ use crate::{
 pub struct App<J = AnyJob> {
     tool: Tool,
     json: bool,
+    /// From `--device`.
     selector: Option<Selector>,
-    /// Whether the selector came from `$CL_DEVICE`, which an error must then mention.
-    selector_is_inherited: bool,
     settings: Settings,
     page: Page,
-    out: Box<dyn Write>,
+    out: Stdout,
     /// The keys of the JSON document other than `results`.
     document: Map<String, Value>,
-    results: Vec<Value>,
+    results: Results,
     failed: bool,
+    /// Whether one device gave a wrong result, which then outranks a device that could not finish.
+    failure_outranks_error: bool,
     job: PhantomData<J>,
 }
 
@@ -55,19 +61,43 @@ pub(crate) fn to_stderr(lines: &str) {
     let _ = io::stderr().write_all(Page::of_stderr().fold(lines).as_bytes());
 }
 
-impl<J> App<J> {
-    fn write(&mut self, text: &str) -> Result<()> {
-        self.out.write_all(text.as_bytes()).and_then(|()| self.out.flush()).map_err(|error| {
+/// Standard output, shared with the thread that reports an early signal.
+#[derive(Clone)]
+struct Stdout(Arc<Mutex<Box<dyn Write + Send>>>);
+
+impl Stdout {
+    fn new() -> Self {
+        Self(Arc::new(Mutex::new(Box::new(io::stdout()))))
+    }
+
+    fn redirect(&self, to: impl Write + Send + 'static) {
+        *self.0.lock().expect("a write does not panic") = Box::new(to);
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        let mut out = self.0.lock().expect("a write does not panic");
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|error| {
             match error.kind() {
                 io::ErrorKind::BrokenPipe => Error::PipeClosed,
                 _ => Error::Io(format!("cannot write to standard output: {error}")),
             }
         })
     }
+}
 
+impl<J> App<J> {
     /// Writes `text` on standard output, unless the user asked for JSON.
     pub fn print(&mut self, text: &str) -> Result<()> {
-        if self.json { Ok(()) } else { self.write(text) }
+        if self.json {
+            return Ok(());
+        }
+        match self.out.write(text) {
+            // The terminal has gone, or the signal has ended the pipe's reader too. The run may
+            // still have a last check to make, and files to write.
+            Err(Error::Io(_)) if self.page.terminal_width().is_some() => Ok(()),
+            Err(Error::PipeClosed) if signals::interrupted() => Ok(()),
+            written => written,
+        }
     }
 
     /// What standard output is, for the renderers.
@@ -77,7 +107,7 @@ impl<J> App<J> {
 
     /// Adds an entry to the JSON document's `results`.
     pub fn record(&mut self, result: &impl Serialize) {
-        self.results.push(json!(result));
+        self.results.recorded.push(json!(result));
     }
 
     /// Sets a key at the top of the JSON document.
@@ -88,27 +118,6 @@ impl<J> App<J> {
     /// Makes the exit code 1: the run finished, and the thing under test is wrong.
     pub fn fail(&mut self) {
         self.failed = true;
-    }
-
-    /// Reads a result of up to 64 MB that this tool saved, with a warning if that run did not
-    /// finish. The error says whether the file is cut short, foreign, or from a newer version.
-    pub fn read_saved<R: DeserializeOwned>(&self, path: &Path) -> Result<Saved<R>> {
-        let saved = Saved::<R>::read(path, self.tool.name)?;
-        if let Some(message) = saved.error() {
-            notice(
-                "warning",
-                &format!("the run in {} did not finish: {message}", text::path(path)),
-            );
-        }
-        Ok(saved)
-    }
-
-    /// The same, and makes it this run's JSON document.
-    pub fn reopen<R: Serialize + DeserializeOwned>(&mut self, path: &Path) -> Result<Saved<R>> {
-        let saved = self.read_saved::<R>(path)?;
-        self.document = saved.rest.clone();
-        saved.results.iter().for_each(|result| self.record(result));
-        Ok(saved)
     }
 
     /// How to start workers, as the common flags ask.

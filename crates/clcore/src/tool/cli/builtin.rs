@@ -51,9 +51,18 @@ impl Builtin {
 }
 
 impl Tool {
+    /// For a tool that was written before there were built-in commands. If its default command
+    /// takes operands, `TOOL man` already means something.
+    pub(crate) fn without_builtins_that_hide_operands(self) -> Self {
+        Self { has_builtins: self.commands[0].operands.is_empty(), ..self }
+    }
+
     /// The built-in commands whose names the tool has not taken for its own.
     pub(super) fn builtins(&self) -> impl Iterator<Item = &'static Command> {
-        BUILTINS.iter().filter(|builtin| self.commands.iter().all(|own| own.name != builtin.name))
+        BUILTINS
+            .iter()
+            .filter(|_| self.has_builtins)
+            .filter(|builtin| self.commands.iter().all(|own| own.name != builtin.name))
     }
 
     /// The tool's own commands, and then the built-in ones.
@@ -79,6 +88,19 @@ impl Tool {
 mod tests {
     use super::*;
     use crate::cli::Args;
+
+    #[test]
+    fn an_older_tool_keeps_its_operands() {
+        static COMMANDS: [Command; 1] = [Command::new("count", "count").operands("WORD...")];
+        let tool =
+            Tool::new("words", "1", "counts", &COMMANDS).without_builtins_that_hide_operands();
+        for word in ["help", "man", "completions"] {
+            let args = Args::parse(&tool, &[word.into()]).unwrap();
+            assert_eq!(args.command(), "count");
+            assert_eq!(args.operands(), [word]);
+            assert!(!tool.help(None).contains("completions"));
+        }
+    }
 
     #[test]
     fn a_tools_own_command_wins() {

@@ -56,6 +56,7 @@ pub struct Tool {
     pub about: &'static str,
     /// Its commands. The first runs when none is named.
     pub commands: &'static [Command],
+    has_builtins: bool,
 }
 
 impl Tool {
@@ -67,7 +68,7 @@ impl Tool {
         commands: &'static [Command],
     ) -> Self {
         assert!(!commands.is_empty());
-        Self { name, version, about, commands }
+        Self { name, version, about, commands, has_builtins: true }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{Job, Settings, WORKER_FLAG, serve};
-use crate::{Error, Result};
+use crate::{Error, Result, system};
 
 /// A kernel that prints in an endless loop must not fill the parent's memory.
 const MAX_PRINTED_BYTES: usize = 64 << 10;
@@ -94,7 +94,7 @@ fn cannot_start(error: io::Error) -> Error {
 
 fn spawn(settings: &Settings) -> io::Result<Child> {
     let mut words = settings.wrapper.clone();
-    words.extend([std::env::current_exe()?.into(), WORKER_FLAG.into()]);
+    words.extend([system::own_binary()?.into(), WORKER_FLAG.into()]);
     let mut command = Command::new(&words[0]);
     for (name, value) in &settings.env {
         match value {

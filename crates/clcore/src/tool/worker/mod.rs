@@ -8,10 +8,14 @@ mod link;
 mod progress;
 mod runner;
 mod serve;
+mod stopwatch;
 
 use std::{
     ffi::OsString,
-    sync::mpsc::{Receiver, RecvTimeoutError},
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
     time::Duration,
 };
 
@@ -21,10 +25,13 @@ pub use progress::Progress;
 pub use runner::{Launcher, Runner};
 pub use serve::Sink;
 pub(crate) use serve::serve_parent;
+pub use stopwatch::Stopwatch;
 
-use crate::{Device, Error, Inventory, Result, system};
+use crate::{Device, Error, Inventory, Result};
 
 pub(crate) const WORKER_FLAG: &str = "--as-worker";
+/// The line by which a parent asks its worker's job to wind down.
+const STOP: &str = "stop";
 
 /// The default time-out for listing devices, and for a user's kernel.
 pub const SHORT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -46,6 +53,14 @@ pub trait Job: Serialize + DeserializeOwned + 'static {
     fn timeout(&self) -> Duration {
         Duration::from_secs(60)
     }
+
+    /// Whether it has work to finish after Ctrl-C, SIGTERM or SIGHUP. If so, the first signal sets
+    /// [`Sink::is_asked_to_stop`], and events go on arriving until the job returns or times out.
+    /// [`Runner::run`] then gives [`Error::Interrupted`], unless the job returned
+    /// [`Error::WrongData`]. A second Ctrl-C or SIGTERM ends it at once.
+    fn winds_down(&self) -> bool {
+        false
+    }
 }
 
 /// How to start a worker.
@@ -62,6 +77,15 @@ pub struct Settings {
     pub env: Vec<(OsString, Option<OsString>)>,
     /// A command to run it under, such as `oclgrind` and its flags.
     pub wrapper: Vec<OsString>,
+    /// A time-out has no room for the error that came before it, so runners leave that here.
+    error_before_hang: Arc<Mutex<Option<Error>>>,
+}
+
+impl Settings {
+    /// Swaps the last failed call of the latest worker that hung for `error`.
+    pub(crate) fn swap_error_before_hang(&self, error: Option<Error>) -> Option<Error> {
+        std::mem::replace(&mut self.error_before_hang.lock().expect("a swap does not panic"), error)
+    }
 }
 
 /// A line from the parent to its worker.
@@ -77,20 +101,34 @@ struct Order<J> {
 enum Message<E> {
     Listed(Result<Inventory>),
     Event(E),
-    Progress { share: f64, doing: String },
+    Progress {
+        share: f64,
+        doing: String,
+    },
+    /// The driver has accepted or completed a launch.
+    Alive,
+    /// A call has failed. The job may yet recover.
+    CallFailed(Error),
     Done(Result<()>),
 }
 
 /// The next item from `receiver`, or `None` once its sender is gone.
-pub(crate) fn wait<T>(receiver: &Receiver<T>, timeout: Option<Duration>) -> Result<Option<T>> {
+pub(crate) fn wait<T>(
+    receiver: &Receiver<T>,
+    timeout: Option<Duration>,
+    is_interrupted: fn() -> bool,
+) -> Result<Option<T>> {
     // This counts ticks and reads no clock, so that time spent suspended is not taken for a hang.
     const TICK: Duration = Duration::from_millis(20);
     let mut silence = Duration::ZERO;
     loop {
+        // This comes first, so that no item is taken and then lost.
+        if is_interrupted() {
+            return Err(Error::Interrupted);
+        }
         let received = receiver.recv_timeout(TICK);
         silence += TICK;
         match (received, timeout) {
-            _ if system::interrupted() => return Err(Error::Interrupted),
             (Ok(item), _) => return Ok(Some(item)),
             (Err(RecvTimeoutError::Disconnected), _) => return Ok(None),
             (_, Some(limit)) if silence >= limit => {

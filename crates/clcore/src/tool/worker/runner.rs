@@ -3,11 +3,11 @@
 use std::{marker::PhantomData, time::Duration};
 
 use super::{
-    Job, Message, Order, Progress, SHORT_TIMEOUT, Settings,
+    Job, Message, Order, Progress, SHORT_TIMEOUT, STOP, Settings,
     link::{Ending, Link},
     wait,
 };
-use crate::{DeviceEntry, Error, Inventory, Result, app, system, text};
+use crate::{DeviceEntry, Error, Inventory, Result, app, text, tool::signals};
 
 /// Starts workers for the tool's own type of job. Only [`App::launcher`](crate::app::App::launcher)
 /// makes one, so a runner and its worker cannot disagree about that type.
@@ -33,7 +33,7 @@ impl<J: Job> Launcher<J> {
     /// Starts a worker, and waits for its list of devices. From here on, Ctrl-C makes the
     /// methods of any runner return [`Error::Interrupted`].
     pub fn start(&self) -> Result<Runner<J>> {
-        system::catch_interrupts();
+        signals::leave_to_runners();
         let mut runner = Runner {
             settings: self.settings.clone(),
             link: None,
@@ -101,6 +101,9 @@ impl<J: Job> Runner<J> {
         job: &J,
         mut handle: impl FnMut(J::Event) -> Result<()>,
     ) -> Result<()> {
+        if signals::interrupted() {
+            return Err(Error::Interrupted);
+        }
         if self.link.is_none() {
             let relisted = self.connect()?;
             let moved = |device: &&DeviceEntry| {
@@ -113,25 +116,60 @@ impl<J: Job> Runner<J> {
             }
         }
         let order = Order { device: device.map(|device| device.index), job };
-        let order = serde_json::to_string(&order).expect("jobs are plain data");
+        self.send(serde_json::to_string(&order).expect("jobs are plain data"));
+        let outcome = self.relay(job, &mut handle, signals::interrupted);
+        if outcome != Err(Error::Interrupted) || !job.winds_down() || self.link.is_none() {
+            return outcome;
+        }
+        self.send(STOP.into());
+        match self.relay(job, &mut handle, signals::repeated) {
+            Ok(()) | Err(Error::Interrupted) => {}
+            Err(wrong @ Error::WrongData(_)) => return Err(wrong),
+            Err(error) => app::notice("warning", &format!("while stopping: {error}")),
+        }
+        Err(Error::Interrupted)
+    }
+
+    fn send(&self, line: String) {
         if let Some(link) = &self.link {
             // If the worker has died, the next read finds that out.
-            let _ = link.orders.send(order);
+            let _ = link.orders.send(line);
         }
+    }
+
+    /// Passes on what the worker sends, until the job ends or `is_interrupted`.
+    fn relay(
+        &mut self,
+        job: &J,
+        handle: &mut impl FnMut(J::Event) -> Result<()>,
+        is_interrupted: fn() -> bool,
+    ) -> Result<()> {
         let progress = Progress::new(&self.settings);
-        loop {
-            match self.receive(job.timeout())? {
-                Message::Event(event) => progress.suspend(|| handle(event))?,
-                Message::Progress { share, doing } => progress.set(share, &doing),
-                Message::Done(result) => return result,
-                Message::Listed(_) => {}
+        let mut last_failed_call = None;
+        let loss = loop {
+            match self.receive(job.timeout(), is_interrupted) {
+                Ok(Message::Event(event)) => progress.suspend(|| handle(event))?,
+                Ok(Message::Progress { share, doing }) => progress.set(share, &doing),
+                Ok(Message::CallFailed(error)) => last_failed_call = Some(error),
+                Ok(Message::Done(result)) => return result,
+                Ok(Message::Listed(_) | Message::Alive) => {}
+                Err(loss) => break loss,
+            }
+        };
+        match (loss, last_failed_call) {
+            (Error::Crashed(how), Some(earlier)) => {
+                Err(Error::Crashed(format!("{how}; its last error was in {earlier}")))
+            }
+            (loss, earlier) => {
+                self.settings.swap_error_before_hang(earlier);
+                Err(loss)
             }
         }
     }
 
     fn connect(&mut self) -> Result<Inventory> {
         self.link = Some(Link::open::<J>(&self.settings)?);
-        match self.receive(SHORT_TIMEOUT) {
+        match self.receive(SHORT_TIMEOUT, signals::interrupted) {
             Ok(Message::Listed(inventory)) => inventory,
             Ok(_) => Err(Error::Crashed("it listed no devices".into())),
             Err(Error::Crashed(how)) => {
@@ -141,15 +179,22 @@ impl<J: Job> Runner<J> {
         }
     }
 
-    fn receive(&mut self, default_timeout: Duration) -> Result<Message<J::Event>> {
+    fn receive(
+        &mut self,
+        default_timeout: Duration,
+        is_interrupted: fn() -> bool,
+    ) -> Result<Message<J::Event>> {
         let timeout =
             (!self.settings.in_process).then(|| self.settings.timeout.unwrap_or(default_timeout));
-        let line = self.link.as_ref().map_or(Ok(None), |link| wait(&link.replies, timeout))?;
+        let line = self
+            .link
+            .as_ref()
+            .map_or(Ok(None), |link| wait(&link.replies, timeout, is_interrupted))?;
         // A line that does not parse was cut short by the worker's death.
         line.and_then(|line| serde_json::from_str(&line).ok()).ok_or_else(|| {
             let how = self.disconnect();
             // A terminal sends Ctrl-C to the worker as well, which may die first.
-            if system::interrupted() { Error::Interrupted } else { Error::Crashed(how) }
+            if is_interrupted() { Error::Interrupted } else { Error::Crashed(how) }
         })
     }
 

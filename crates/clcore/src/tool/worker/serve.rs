@@ -1,16 +1,23 @@
 //! The worker's side: list the devices, then run jobs until the parent goes away.
 
 use std::{
+    fs::File,
     io::{self, Write},
     marker::PhantomData,
-    sync::mpsc::{self, Receiver},
+    sync::{
+        Mutex, OnceLock,
+        mpsc::{self, Receiver},
+    },
     thread,
 };
 
 use serde::Serialize;
 
-use super::{Job, Message, Order};
-use crate::{Error, Inventory, system};
+use super::{Job, Message, Order, STOP};
+use crate::{Error, Inventory, error::ON_FAILED_CALL, system, tool::signals};
+
+/// The pipe to the parent, in a worker that is a process.
+static PARENT: OnceLock<Mutex<File>> = OnceLock::new();
 
 /// Where a [`Job`] reports. Every report also shows that the worker is alive.
 pub struct Sink<E> {
@@ -31,6 +38,11 @@ impl<E: Serialize> Sink<E> {
         self.post(&Message::Progress { share, doing: doing.into() });
     }
 
+    /// Whether the user wants a job that [winds down](Job::winds_down) to finish and return.
+    pub fn is_asked_to_stop(&self) -> bool {
+        signals::interrupted()
+    }
+
     fn post(&self, message: &Message<E>) {
         (self.send)(serde_json::to_string(message).expect("events are plain data"));
     }
@@ -43,8 +55,17 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
         Err(error) => return sink.post(&Message::Listed(Err(error))),
     };
     sink.post(&Message::Listed(Ok(inventory)));
-    for order in orders {
-        let result = match serde_json::from_str::<Order<J>>(&order) {
+    let is_process = PARENT.get().is_some();
+    if is_process {
+        // The parent expects the list of devices before anything else.
+        watch_driver();
+    }
+    for order in orders.iter().filter(|order| order != STOP) {
+        let order = serde_json::from_str::<Order<J>>(&order);
+        if is_process && order.as_ref().is_ok_and(|order| order.job.winds_down()) {
+            signals::ignore();
+        }
+        let result = match order {
             Ok(Order { device: None, job }) => job.run_without_device(&sink),
             Ok(Order { device: Some(index), job }) if index < devices.len() => {
                 job.run(&devices[index], &sink)
@@ -59,6 +80,7 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
 pub(crate) fn serve_parent<J: Job>() -> ! {
     system::become_expendable();
     let Ok(channel) = system::take_stdout() else { system::exit_now(3) };
+    PARENT.get_or_init(|| Mutex::new(channel));
     // Unwinding would release OpenCL objects in an unknown state, which can hang.
     std::panic::set_hook(Box::new(|panic| {
         let _ = writeln!(io::stderr(), "{panic}");
@@ -68,14 +90,38 @@ pub(crate) fn serve_parent<J: Job>() -> ! {
     // Standard input closes when the parent ends, however it ends, and this thread is free to
     // notice even while the driver hangs.
     thread::spawn(move || {
-        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|order| sender.send(order));
+        for line in io::stdin().lines().map_while(Result::ok) {
+            if line == STOP {
+                signals::interrupt();
+            } else if sender.send(line).is_err() {
+                break;
+            }
+        }
         system::exit_now(0)
     });
-    let send = move |line: String| {
-        if (&channel).write_all((line + "\n").as_bytes()).is_err() {
-            system::exit_now(0);
-        }
-    };
-    serve::<J>(&orders, Box::new(send));
+    serve::<J>(&orders, Box::new(send_to_parent));
     system::exit_now(0)
+}
+
+fn send_to_parent(line: String) {
+    let mut pipe = PARENT.get().expect("this is a worker").lock().expect("a panic ends a worker");
+    if pipe.write_all((line + "\n").as_bytes()).is_err() {
+        system::exit_now(0);
+    }
+}
+
+fn tell_parent(message: &Message<()>) {
+    send_to_parent(serde_json::to_string(message).expect("messages are plain data"));
+}
+
+/// Tells the parent what the driver does, whether or not the job reports it.
+fn watch_driver() {
+    ON_FAILED_CALL.get_or_init(|| {
+        |error| {
+            // Refused queries are routine, and say nothing about a later hang.
+            if !matches!(error, Error::Call { call, .. } if call.starts_with("clGet")) {
+                tell_parent(&Message::CallFailed(error.clone()));
+            }
+        }
+    });
 }
