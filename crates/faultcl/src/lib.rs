@@ -16,3 +16,4 @@ mod memory;
 mod queries;
 mod rules;
 mod trace;
+mod turns;
