@@ -11,7 +11,7 @@
 
 use crate::{
     call::{BENEATH, CL_INVALID_VALUE, Call, load, store},
-    memory, queries,
+    launches, memory, queries,
     rules::{die, hang, rules},
     trace,
 };
@@ -94,6 +94,7 @@ fn intercept(call: &Call) -> usize {
         Some(rule) => call.fail(rule.number(3)),
         None => queries::intercept(call)
             .or_else(|| crate::turns::intercept(call))
+            .or_else(|| launches::intercept(call))
             .or_else(|| memory::intercept(call))
             .unwrap_or_else(|| call.pass()),
     }

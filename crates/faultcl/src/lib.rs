@@ -11,6 +11,7 @@
 
 mod call;
 mod driver;
+mod launches;
 mod layer;
 mod memory;
 mod queries;

@@ -33,7 +33,6 @@ fn activity() -> MutexGuard<'static, Activity> {
 
 /// A number that grows whenever the driver accepts or completes a launch, or ends a wait. Any
 /// thread may ask.
-#[allow(dead_code)]
 pub(crate) fn count() -> u64 {
     // A driver that is plainly alive is not polled, since that could disturb a measurement.
     let is_quiet = {

@@ -111,18 +111,21 @@ fn mark_each(
             }
             app.print(&text)
         });
-        let leaves_files_unjudged = shown.is_err() && done + 1 < total;
-        if !result.passed || leaves_files_unjudged {
+        marks.files.push(result);
+        if shown.is_err() && (done + 1 < total || marks.files.iter().any(|file| !file.passed)) {
             app.fail();
         }
         shown?;
-        marks.files.push(result);
     }
     Ok(marks)
 }
 
 fn conclude(app: &mut App, device: &Identity, request: &Request, marks: Marks) -> Result<()> {
     let Marks { files, error } = marks;
+    // Where some file was not judged, that error decides the exit code.
+    if error.is_none() && files.iter().any(|file| !file.passed) {
+        app.fail();
+    }
     let tally = if request.csv { String::new() } else { render::tally(&files) };
     app.record(&Report {
         device: device.clone(),

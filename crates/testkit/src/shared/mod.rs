@@ -7,6 +7,7 @@ mod completions;
 mod docs;
 mod drivers;
 mod failed_calls;
+mod outcomes;
 mod process;
 mod saved;
 
@@ -39,7 +40,10 @@ macro_rules! shared_tests {
             selects_devices, survives_a_broken_driver, survives_any_failed_call, tolerates_odd_answers,
             keeps_names_as_text, copes_with_bad_output, ends_cleanly_on_signals, runs_twice_at_once,
             opens_saved_results, runs_its_documented_commands, completes_in_bash, has_a_manual_page,
-            guesses_what_was_meant, fits_a_narrow_terminal);
+            guesses_what_was_meant, fits_a_narrow_terminal, keeps_each_devices_outcome,
+            waits_for_a_slow_driver, reports_the_error_before_a_hang, ends_cleanly_while_reading,
+            outlives_a_stop_and_nohup, outlives_its_binary, selects_among_saved_devices,
+            folds_what_the_driver_prints);
     };
     ($subject:expr; $($test:ident),*) => {
         $(#[test]

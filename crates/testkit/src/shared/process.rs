@@ -1,9 +1,9 @@
 //! A tool as a process: its output going wrong, signals, and a second copy of it.
 
-use std::fs;
+use std::{fs, process::Command, thread, time::Duration};
 
 use super::Subject;
-use crate::Driver;
+use crate::{Driver, Run};
 
 impl Subject {
     pub fn copes_with_bad_output(&self) {
@@ -21,11 +21,56 @@ impl Subject {
 
     pub fn ends_cleanly_on_signals(&self) {
         let stuck = || self.run("--json").faults(&format!("hang {} 1", self.late_call)).start();
-        for signal in ["INT", "TERM"] {
+        for signal in ["INT", "TERM", "HUP"] {
             let interrupted = stuck().signal_after("fired", "hang", signal).finish();
             assert_eq!(interrupted.exits(130).json()["error"]["message"], "interrupted");
         }
         assert_eq!(stuck().signal_after("fired", "hang", "KILL").finish().code, None);
+    }
+
+    pub fn ends_cleanly_while_reading(&self) {
+        let run = Run::new(self.binary, "show pipe.json --json");
+        let pipe = run.path("pipe.json");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let running = run.start();
+        // This returns once the tool has opened the other end.
+        let _writer = fs::OpenOptions::new().write(true).open(&pipe).unwrap();
+        let document = running.signal_after("stdout", "", "TERM").finish().exits(130).json();
+        assert_eq!(document["error"]["message"], "interrupted");
+        assert_eq!(document["tool"], self.name);
+    }
+
+    pub fn outlives_a_stop_and_nohup(&self) {
+        // The prompt holds the run at a known place, with its worker started.
+        let (answers, mut keyboard) = std::io::pipe().unwrap();
+        let args = format!("{} {} --json -d ask", self.binary, self.short_run);
+        let asking = Run::new("nohup", &args).stdin_from(answers).start();
+        let mut asking = asking.signal_after("stderr", "Which device?", "HUP");
+        std::io::Write::write_all(&mut keyboard, b"0\n").unwrap();
+        self.succeeds(&asking.finish());
+
+        // The driver never answers, so only a time-out could end this run before Ctrl-C does.
+        let hang = format!("hang {} 1", self.late_call);
+        let stuck = self.run("--json --timeout 5").faults(&hang).start();
+        let stopped = stuck.signal_after("fired", "hang", "STOP");
+        thread::sleep(Duration::from_secs(6));
+        let continued = stopped.signal_after("fired", "", "CONT");
+        thread::sleep(Duration::from_millis(200));
+        continued.signal_after("fired", "", "INT").finish().exits(130);
+    }
+
+    pub fn outlives_its_binary(&self) {
+        // The binary is deleted before its first worker starts, as the shell has it open.
+        let script = format!(
+            "cp {} tool && exec 3<tool && rm tool && exec /dev/fd/3 {} --json",
+            self.binary, self.short_run
+        );
+        self.succeeds(&Run::new("sh", "-c").arg(script).go());
+    }
+
+    pub fn folds_what_the_driver_prints(&self) {
+        let outcome = self.run("").faults("chatter * 1").terminal(24).go();
+        outcome.complains("driver says\n  \\u{1b}[31mhello\n");
     }
 
     pub fn runs_twice_at_once(&self) {

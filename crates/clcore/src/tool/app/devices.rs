@@ -38,8 +38,8 @@ impl<J> App<J> {
 
     /// Calls `work` for each of `devices`. One device's failure does not stop the others, and
     /// becomes the `error` of its entry in the JSON document. Wrong data is returned before any
-    /// other failure, and otherwise the first. If `work` calls [`App::fail`] for a device that
-    /// finishes, the exit code is 1 even if another does not.
+    /// other failure, and otherwise the first. If `work` calls [`App::fail`], the exit code is 1
+    /// even if a device crashes or hangs, so it should not call that for a check cut short.
     pub fn for_each_of(
         &mut self,
         devices: &[DeviceEntry],
@@ -53,8 +53,7 @@ impl<J> App<J> {
         for (place, device) in (first_place..).zip(devices) {
             let had_failed = std::mem::take(&mut self.failed);
             let worked = work(self, device);
-            // A device that did not finish may have failed a check for that reason alone.
-            has_verdict |= self.failed && worked.is_ok();
+            has_verdict |= self.failed && (worked.is_ok() || !self.may_fail_for_an_error);
             self.failed |= had_failed;
             let Err(error) = worked else { continue };
             let earlier = self.settings.swap_error_before_hang(None);

@@ -46,7 +46,10 @@ pub fn main<J: Job, E: AsRef<dyn std::error::Error>>(
     run: fn(&mut App, &Args) -> std::result::Result<(), E>,
 ) -> ! {
     serve_if_worker::<J>();
-    run_as_parent(tool.without_builtins_that_hide_operands(), run)
+    run_as_parent(tool.without_builtins_that_hide_operands(), |app, args| {
+        app.may_fail_for_an_error = true;
+        run(app, args)
+    })
 }
 
 fn serve_if_worker<J: Job>() {
@@ -70,8 +73,9 @@ fn run_as_parent<J, E: AsRef<dyn std::error::Error>>(
         Err(error) => Some(Failure::of(&error, None)),
     });
     let failure = panic::catch_unwind(attempt).unwrap_or_else(|_| Some(Failure::bug()));
-    let only_one_document = signals::postpone();
-    let was_missed = signals::interrupted() && !*only_one_document;
+    // This is held to the end, so that a signal cannot add a second document.
+    let has_runner = signals::postpone();
+    let was_missed = signals::interrupted() && !*has_runner;
     let missed_signal = was_missed.then(|| Failure::of(&Error::Interrupted, None));
     system::exit_now(app.conclude(missed_signal.or(failure)))
 }
@@ -111,6 +115,7 @@ impl<J> App<J> {
             results: Results::default(),
             failed: false,
             failure_outranks_error: false,
+            may_fail_for_an_error: false,
             job: PhantomData,
         }
     }

@@ -43,6 +43,9 @@ pub struct App<J = AnyJob> {
     failed: bool,
     /// Whether one device gave a wrong result, which then outranks a device that could not finish.
     failure_outranks_error: bool,
+    /// Tools on the deprecated `main` also call `fail` for a check that an error cut short, and
+    /// rely on that error's exit code.
+    may_fail_for_an_error: bool,
     job: PhantomData<J>,
 }
 

@@ -9,12 +9,16 @@ use std::{
         mpsc::{self, Receiver},
     },
     thread,
+    time::Duration,
 };
 
 use serde::Serialize;
 
 use super::{Job, Message, Order, STOP};
-use crate::{Error, Inventory, error::ON_FAILED_CALL, system, tool::signals};
+use crate::{Error, Inventory, error::ON_FAILED_CALL, opencl::activity, system, tool::signals};
+
+/// How often a worker looks for signs that its driver is alive.
+const HEARTBEAT: Duration = Duration::from_millis(200);
 
 /// The pipe to the parent, in a worker that is a process.
 static PARENT: OnceLock<Mutex<File>> = OnceLock::new();
@@ -116,6 +120,17 @@ fn tell_parent(message: &Message<()>) {
 
 /// Tells the parent what the driver does, whether or not the job reports it.
 fn watch_driver() {
+    thread::spawn(|| {
+        let mut reported = 0;
+        loop {
+            thread::sleep(HEARTBEAT);
+            let signs = activity::count();
+            if signs > reported {
+                tell_parent(&Message::Alive);
+            }
+            reported = signs;
+        }
+    });
     ON_FAILED_CALL.get_or_init(|| {
         |error| {
             // Refused queries are routine, and say nothing about a later hang.
