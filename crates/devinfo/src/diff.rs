@@ -1,18 +1,20 @@
 //! `devinfo diff`: two devices or saved results, property by property.
 
-use std::{ffi::OsStr, path::Path};
+use std::{collections::HashSet, ffi::OsStr, path::Path};
 
 use clcore::{
     Error, Identity, Result, Selector,
     app::App,
+    files::{self, Pair},
     text::{self, Page},
 };
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
+    doctor::drivers,
     properties::{self, Kind, items, raw, readable},
-    report::{Answers, Machine},
+    report::{Answers, Machine, position},
     survey::Survey,
     worker::Job,
 };
@@ -25,17 +27,47 @@ const VOLATILE: [&str; 3] = [
     "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
 ];
 
-struct Described {
-    device: Identity,
-    answers: Answers,
+/// How a driver's refusal ends when it does not know the query.
+const UNKNOWN_QUERY: &str = "CL_INVALID_VALUE (-30)";
+
+#[derive(Default)]
+struct Side {
+    devices: Vec<Described>,
+    /// Whether it is of a saved run that ended early, and so may lack devices.
+    is_cut_short: bool,
+    /// The first failure of a live device.
+    failure: Option<Error>,
 }
 
-/// The devices at one position of the two sides. It is also the JSON entry.
+struct Described {
+    device: Identity,
+    /// The error says why it gave none.
+    answers: std::result::Result<Answers, String>,
+}
+
+/// One device, on the sides that have it. It is also the JSON entry.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Pairing<'a> {
-    Both { device: &'a Identity, other_device: &'a Identity, differences: Vec<Difference> },
-    One { device: &'a Identity, only_in: &'static str },
+    Both {
+        device: &'a Identity,
+        other_device: &'a Identity,
+        differences: Vec<Difference>,
+        not_compared: Vec<Gap<'a>>,
+    },
+    One {
+        device: &'a Identity,
+        only_in: &'static str,
+    },
+}
+
+/// What could not be compared, with the error of each side that failed.
+#[derive(Serialize)]
+struct Gap<'a> {
+    /// `None` for the whole device.
+    name: Option<&'a str>,
+    a: Option<&'a String>,
+    b: Option<&'a String>,
 }
 
 #[derive(Serialize)]
@@ -55,11 +87,23 @@ struct Change {
     removed: Vec<String>,
 }
 
+impl Gap<'_> {
+    /// Drivers list extensions whose queries they do not know, as NVIDIA's does for semaphores.
+    /// Two that both say so have given the same answer.
+    fn is_a_shared_refusal(&self) -> bool {
+        let row = self.name.and_then(properties::row);
+        let is_unknown = |why: Option<&String>| why.is_some_and(|why| why.ends_with(UNKNOWN_QUERY));
+        row.is_some_and(|row| row.is_of_an_extension()) && is_unknown(self.a) && is_unknown(self.b)
+    }
+}
+
 impl Pairing<'_> {
-    fn differs(&self) -> bool {
+    fn is_known_to_agree(&self) -> bool {
         match self {
-            Self::Both { differences, .. } => !differences.is_empty(),
-            Self::One { .. } => true,
+            Self::Both { differences, not_compared, .. } => {
+                differences.is_empty() && not_compared.iter().all(Gap::is_a_shared_refusal)
+            }
+            Self::One { .. } => false,
         }
     }
 }
@@ -71,33 +115,38 @@ pub fn run(app: &mut App<Job>, a: &OsStr, b: &OsStr) -> Result<()> {
     let mut survey = None;
     let a = saved_a.map_or_else(|| ask(app, &mut survey, a), Ok)?;
     let b = saved_b.map_or_else(|| ask(app, &mut survey, b), Ok)?;
-    let pairings = pair(&a, &b);
-    for pairing in &pairings {
-        app.record(pairing);
-        if pairing.differs() {
-            app.fail();
-        }
+    let pairings = pair(&a.devices, &b.devices);
+    pairings.iter().for_each(|pairing| app.record(pairing));
+    let is_whole = !pairings.is_empty() && !a.is_cut_short && !b.is_cut_short;
+    if !is_whole || !pairings.iter().all(Pairing::is_known_to_agree) {
+        app.fail();
     }
-    app.print(&render(app.page(), &pairings))
+    let shown = app.print(&render(app.page(), &pairings));
+    a.failure.or(b.failure).map_or(shown, Err)
 }
 
-fn read_if_file(app: &App<Job>, word: &OsStr) -> Result<Option<Vec<Described>>> {
+fn read_if_file(app: &App<Job>, word: &OsStr) -> Result<Option<Side>> {
     let path = Path::new(word);
     let looks_like_a_file =
         path.components().count() > 1 || path.extension().is_some_and(|ending| ending == "json");
     if !looks_like_a_file && !path.is_file() {
         return Ok(None);
     }
-    let reports = Machine::from_saved(app.read_saved(path)?)?.results.into_iter();
-    Ok(Some(
-        reports
-            .map(|report| Described { device: report.device, answers: report.answers })
-            .collect(),
-    ))
+    let saved = app.read_saved(path)?;
+    let is_cut_short = saved.error().is_some();
+    let Machine { results, silent, .. } = Machine::from_saved(saved)?;
+    let answered =
+        results.into_iter().map(|own| Described { device: own.device, answers: Ok(own.answers) });
+    let silent =
+        silent.into_iter().map(|own| Described { device: own.device, answers: Err(own.error) });
+    let mut devices: Vec<_> = answered.chain(silent).collect();
+    // Twins with neither UUID nor address are paired by their order.
+    devices.sort_by_cached_key(|described| position(&described.device));
+    Ok(Some(Side { devices, is_cut_short, failure: None }))
 }
 
 /// The live devices that `word` selects. The survey is opened by the first side that needs it.
-fn ask(app: &App<Job>, survey: &mut Option<Survey>, word: &OsStr) -> Result<Vec<Described>> {
+fn ask(app: &App<Job>, survey: &mut Option<Survey>, word: &OsStr) -> Result<Side> {
     let word = word.to_string_lossy();
     let selector: Selector =
         word.parse().map_err(|why| Error::Usage(text::clean(&format!("'{word}': {why}"))))?;
@@ -106,24 +155,42 @@ fn ask(app: &App<Job>, survey: &mut Option<Survey>, word: &OsStr) -> Result<Vec<
         None => survey.insert(Survey::open(&app.launcher())?),
     };
     let inventory = survey.runner.inventory().clone();
-    let describe = |entry: &clcore::DeviceEntry| {
-        Ok(Described { device: entry.identity.clone(), answers: survey.answers_of(entry)? })
-    };
-    selector.select(&inventory)?.into_iter().map(describe).collect()
+    let mut side = Side::default();
+    for entry in selector.select(&inventory)? {
+        let answers = drivers::probe(survey.answers_of(entry))?.map_err(|error| {
+            let message = error.to_string();
+            side.failure.get_or_insert(error);
+            message
+        });
+        side.devices.push(Described { device: entry.identity.clone(), answers });
+    }
+    Ok(side)
 }
 
 fn pair<'a>(a: &'a [Described], b: &'a [Described]) -> Vec<Pairing<'a>> {
-    let at = |index: usize| match (a.get(index), b.get(index)) {
-        (Some(a), Some(b)) => Some(Pairing::Both {
-            device: &a.device,
-            other_device: &b.device,
-            differences: differences(&a.answers, &b.answers),
-        }),
-        (Some(a), None) => Some(Pairing::One { device: &a.device, only_in: "A" }),
-        (None, Some(b)) => Some(Pairing::One { device: &b.device, only_in: "B" }),
-        (None, None) => None,
+    let identities = |side: &'a [Described]| Vec::from_iter(side.iter().map(|own| &own.device));
+    let pairing = |pair| match pair {
+        Pair::Both(in_a, in_b) => compare(&a[in_a], &b[in_b]),
+        Pair::OnlyFirst(in_a) => Pairing::One { device: &a[in_a].device, only_in: "A" },
+        Pair::OnlySecond(in_b) => Pairing::One { device: &b[in_b].device, only_in: "B" },
     };
-    (0..).map_while(at).collect()
+    files::pair(&identities(a), &identities(b)).into_iter().map(pairing).collect()
+}
+
+fn compare<'a>(a: &'a Described, b: &'a Described) -> Pairing<'a> {
+    let (differences, not_compared) = match (&a.answers, &b.answers) {
+        (Ok(a), Ok(b)) => (differences(a, b), gaps(a, b)),
+        (a, b) => (Vec::new(), vec![Gap { name: None, a: a.as_ref().err(), b: b.as_ref().err() }]),
+    };
+    Pairing::Both { device: &a.device, other_device: &b.device, differences, not_compared }
+}
+
+fn gaps<'a>(a: &'a Answers, b: &'a Answers) -> Vec<Gap<'a>> {
+    let only_in_b = b.failed.keys().filter(|name| !a.failed.contains_key(*name));
+    let names = a.failed.keys().chain(only_in_b).filter(|name| !VOLATILE.contains(&name.as_str()));
+    names
+        .map(|name| Gap { name: Some(name), a: a.failed.get(name), b: b.failed.get(name) })
+        .collect()
 }
 
 fn differences(a: &Answers, b: &Answers) -> Vec<Difference> {
@@ -149,7 +216,7 @@ fn difference(name: &str, a: Value, b: Value) -> Option<Difference> {
 }
 
 fn items_not_in(list: &Value, other: &Value) -> Vec<String> {
-    let other = items(other);
+    let other: HashSet<_> = items(other).into_iter().collect();
     items(list).into_iter().filter(|item| !other.contains(item)).collect()
 }
 
@@ -160,15 +227,29 @@ fn render(page: Page, pairings: &[Pairing]) -> String {
     let mut out = String::new();
     for pairing in pairings {
         match pairing {
-            Pairing::Both { device, other_device, differences } => {
+            Pairing::Both { device, other_device, differences, not_compared } => {
                 out += &format!("A: {device}\nB: {other_device}\n");
                 out.extend(differences.iter().map(render_difference));
-                out += &format!("Properties that differ: {}\n", differences.len());
+                if not_compared.iter().all(|gap| gap.name.is_some()) {
+                    out += &format!("Properties that differ: {}\n", differences.len());
+                }
+                out.extend(not_compared.iter().map(render_gap));
             }
             Pairing::One { device, only_in } => out += &format!("Only in {only_in}: {device}\n"),
         }
     }
     page.fold(&out)
+}
+
+fn render_gap(gap: &Gap) -> String {
+    let name = text::clean(gap.name.unwrap_or("every property"));
+    if gap.is_a_shared_refusal() {
+        return format!("Neither driver knows {name}\n");
+    }
+    let errors = [("A", gap.a), ("B", gap.b)]
+        .into_iter()
+        .filter_map(|(side, error)| Some(text::block(&format!("    {side}: "), error?)));
+    format!("Not compared: {name}\n{}", errors.collect::<String>())
 }
 
 fn render_difference(Difference { name, a, b, change }: &Difference) -> String {

@@ -34,7 +34,7 @@ pub fn run(app: &mut App<Job>, view: &View) -> Result<()> {
     app.attach("loader", &machine.loader);
     app.attach("platforms", &machine.platforms);
     app.attach("findings", &machine.findings);
-    let shown = if machine.results.is_empty() {
+    let shown = if machine.results.is_empty() && machine.silent.is_empty() {
         show_findings(app, view, &machine.findings)
     } else {
         present(app, view, &machine)
@@ -60,7 +60,13 @@ fn present(app: &mut App<Job>, view: &View, machine: &Machine) -> Result<()> {
         View::List => render::list(page, machine),
         View::Raw => render::raw(page, machine, |_| true),
         View::Only(names) => render::only(page, machine, names).unwrap_or_else(|| {
-            app::notice("error", &format!("no selected device has {}", names.join(" or ")));
+            let failure = machine
+                .results
+                .iter()
+                .find_map(|report| names.iter().find_map(|&name| report.answers.failed.get(name)));
+            let failure = failure.or(machine.silent.first().map(|device| &device.error));
+            let cause = failure.map(|why| format!(" ({why})")).unwrap_or_default();
+            app::notice("error", &format!("no selected device has {}{cause}", names.join(" or ")));
             app.fail();
             String::new()
         }),

@@ -53,7 +53,7 @@ fn build_on(runner: &mut Runner<Job>, device: &DeviceEntry, job: &Job) -> Result
         match event {
             Event::Log(log) => build.log = log,
             Event::Kernel(kernel) => build.kernels.push(kernel),
-            Event::Answers(_) => {}
+            Event::Abilities(_) | Event::Answers(_) => {}
         }
         Ok(())
     });

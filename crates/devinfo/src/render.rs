@@ -4,7 +4,7 @@ use clcore::text::{self, Page, clean, heading};
 
 use crate::{
     properties::{self, Group, readable},
-    report::{Answers, Machine, PlatformReport, Report},
+    report::{Answers, Machine, PlatformReport, Report, Silent},
     require::{self, Requirement},
 };
 
@@ -105,6 +105,10 @@ fn title(report: &Report) -> String {
     format!("\n{}{mark}\n", heading(&format!("Device {}", report.device)))
 }
 
+fn silence(Silent { device, error }: &Silent) -> String {
+    format!("{device}: {}\n{}", text::verdict("did not answer", false), text::block("  ", error))
+}
+
 fn by_platform(
     machine: &Machine,
     platform_body: impl Fn(&PlatformReport) -> String,
@@ -112,7 +116,7 @@ fn by_platform(
 ) -> String {
     let mut out: String =
         machine.loader.iter().map(|path| format!("Loader: {}\n", clean(path))).collect();
-    for platform in &machine.platforms {
+    for (platform, reports) in machine.by_platform() {
         let empty = if platform.device_count == 0 { " (no devices)" } else { "" };
         out += &format!(
             "\n{}{empty}\n",
@@ -120,8 +124,9 @@ fn by_platform(
         );
         out.extend(platform.library.iter().map(|path| format!("  Library: {}\n", clean(path))));
         out += &platform_body(platform);
-        out.extend(machine.devices_of(platform).map(|report| title(report) + &device_body(report)));
+        out.extend(reports.into_iter().map(|report| title(report) + &device_body(report)));
     }
+    out.extend(machine.silent.iter().map(|device| format!("\nDevice {}", silence(device))));
     out
 }
 
@@ -189,13 +194,11 @@ pub fn list(page: Page, machine: &Machine) -> String {
 fn sections(machine: &Machine) -> impl Iterator<Item = (String, &Answers)> {
     let all_selected = machine.results.len()
         == machine.platforms.iter().map(|platform| platform.device_count).sum::<usize>();
-    let selected = machine
-        .platforms
-        .iter()
-        .filter(move |platform| all_selected || machine.devices_of(platform).next().is_some());
-    selected.flat_map(|platform| {
-        let devices = machine
-            .devices_of(platform)
+    let selected =
+        machine.by_platform().filter(move |(_, reports)| all_selected || !reports.is_empty());
+    selected.flat_map(|(platform, reports)| {
+        let devices = reports
+            .into_iter()
             .map(|report| (format!("Device {}", report.device), &report.answers));
         [(format!("Platform {}: {}", platform.index, clean(&platform.name)), &platform.answers)]
             .into_iter()
@@ -222,7 +225,7 @@ pub fn only(page: Page, machine: &Machine, names: &[&str]) -> Option<String> {
     let all = sections(machine).flat_map(|(_, answers)| &answers.properties);
     match all.filter(|(name, _)| names.contains(&name.as_str())).collect::<Vec<_>>()[..] {
         [] => None,
-        [(name, value)] if machine.results.len() == 1 => {
+        [(name, value)] if machine.results.len() == 1 && machine.silent.is_empty() => {
             Some(page.fold(&(properties::raw(name, value) + "\n")))
         }
         _ => Some(raw(page, machine, |name| names.contains(&name))),
@@ -238,5 +241,6 @@ pub fn requirements(page: Page, machine: &Machine, requirements: &[Requirement])
         );
         format!("{}: {verdict}\n{}", report.device, text::block("  ", &unmet.join("\n")))
     };
-    page.fold(&machine.results.iter().map(entry).collect::<String>())
+    let entries = machine.results.iter().map(entry).chain(machine.silent.iter().map(silence));
+    page.fold(&entries.collect::<String>())
 }

@@ -1,6 +1,6 @@
 //! The result, which is also the JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use clcore::{Error, Identity, Resources, Result, files::Saved};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,14 @@ pub struct Machine {
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub results: Vec<Report>,
+    #[serde(skip)]
+    pub silent: Vec<Silent>,
+}
+
+/// A selected device that gave no answers.
+pub struct Silent {
+    pub device: Identity,
+    pub error: String,
 }
 
 /// What a platform or a device answered, by OpenCL's names.
@@ -52,6 +60,14 @@ pub struct Finding {
     pub fix: String,
 }
 
+/// What a device says that it lacks, of the optional things that the tools use.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Abilities {
+    pub lacks_compiler: bool,
+    pub lacks_int64: bool,
+    pub lacks_timer: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct KernelNeeds {
     pub name: String,
@@ -69,11 +85,26 @@ impl Machine {
             ));
         }
         let results = serde_json::from_value(saved.results.into()).map_err(damaged)?;
-        Ok(Self { results, ..serde_json::from_value(saved.rest.into()).map_err(damaged)? })
+        let silent = saved.unfinished.into_iter();
+        let silent =
+            silent.map(|entry| Silent { device: entry.device, error: entry.error }).collect();
+        Ok(Self { results, silent, ..serde_json::from_value(saved.rest.into()).map_err(damaged)? })
     }
 
-    pub fn devices_of(&self, platform: &PlatformReport) -> impl Iterator<Item = &Report> {
-        let prefix = format!("{}:", platform.index);
-        self.results.iter().filter(move |report| report.device.id.starts_with(&prefix))
+    /// Each platform, with those of its devices that were selected.
+    pub fn by_platform(&self) -> impl Iterator<Item = (&PlatformReport, Vec<&Report>)> {
+        let mut devices: HashMap<_, Vec<_>> = HashMap::new();
+        for report in &self.results {
+            devices.entry(position(&report.device)[0]).or_default().push(report);
+        }
+        self.platforms.iter().map(move |platform| {
+            (platform, devices.remove(&Some(platform.index)).unwrap_or_default())
+        })
     }
+}
+
+/// The platform's and the device's index.
+pub fn position(device: &Identity) -> [Option<usize>; 2] {
+    let mut parts = device.id.split(':').map(|part| part.parse().ok());
+    [parts.next().flatten(), parts.next().flatten()]
 }

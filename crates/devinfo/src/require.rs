@@ -55,20 +55,22 @@ impl FromStr for Requirement {
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, rest) = text.split_at(text.find(['<', '>', '=', '!']).unwrap_or(text.len()));
         let name = name.trim();
-        let row = match properties::named(name) {
-            Some(row) if row.name.starts_with("CL_PLATFORM_") => {
-                return Err("only a device's properties can be required".into());
-            }
-            Some(row) => row,
-            None if rest.is_empty() && looks_like_an_extension(name) => {
-                return Ok(Self::Has(name.to_lowercase()));
-            }
-            None => {
-                return Err(format!(
-                    "'{name}' is neither an extension nor a property; --raw lists them"
-                ));
-            }
-        };
+        // OpenCL 3.1 dropped the suffix from the queries that it made core.
+        let row =
+            match properties::named(name).or_else(|| properties::named(&format!("{name}_KHR"))) {
+                Some(row) if row.name.starts_with("CL_PLATFORM_") => {
+                    return Err("only a device's properties can be required".into());
+                }
+                Some(row) => row,
+                None if rest.is_empty() && looks_like_an_extension(name) => {
+                    return Ok(Self::Has(name.to_lowercase()));
+                }
+                None => {
+                    return Err(format!(
+                        "'{name}' is neither an extension nor a property; --raw lists them"
+                    ));
+                }
+            };
         // Only a yes-or-no property may stand alone. Any other bare name is likely what the shell
         // left of an unquoted `>=8GB`, which it took for a redirection.
         let rest = if rest.is_empty() && row.kind == Kind::Bool { "=yes" } else { rest };
@@ -163,19 +165,23 @@ impl Requirement {
     /// What the device lacks, if anything.
     fn shortfall(&self, report: &Report) -> Option<String> {
         let get = |name: &str| report.answers.properties.get(name);
+        let unanswered = |name: &str| {
+            report.answers.failed.get(name).map(|why| format!("did not answer for {name}: {why}"))
+        };
         match self {
             Self::Has(name) => {
-                let lists = ["CL_DEVICE_EXTENSIONS", "CL_DEVICE_OPENCL_C_FEATURES"]
-                    .into_iter()
-                    .filter_map(get);
+                let sources = ["CL_DEVICE_EXTENSIONS", "CL_DEVICE_OPENCL_C_FEATURES"];
+                let lists = sources.into_iter().filter_map(get);
                 let has = lists.flat_map(items).any(|item| {
                     item.split(' ').next().is_some_and(|own| own.eq_ignore_ascii_case(name))
                 });
-                (!has).then(|| format!("lacks {name}"))
+                let source = sources[usize::from(name.starts_with("__"))];
+                (!has).then(|| unanswered(source).unwrap_or_else(|| format!("lacks {name}")))
             }
             Self::Compare { row, sign, wanted } => {
                 let Some(actual) = get(row.name) else {
-                    return Some(format!("does not report {}", row.name));
+                    return unanswered(row.name)
+                        .or_else(|| Some(format!("does not report {}", row.name)));
                 };
                 if wanted.compare(actual).is_some_and(|order| sign.accepts.contains(&order)) {
                     return None;

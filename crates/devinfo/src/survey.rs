@@ -8,7 +8,7 @@ use clcore::{
 
 use crate::{
     doctor::drivers::{self, Isolation, Subset},
-    report::{Answers, Machine, PlatformReport, Report},
+    report::{Answers, Machine, PlatformReport, Report, Silent},
     worker::{Event, Job},
 };
 
@@ -49,10 +49,14 @@ impl Survey {
         };
         let defaults = default_selector().select(&inventory).unwrap_or_default();
         app.for_each_of(&devices, |_, device| {
+            let answers = self.answers_of(device).inspect_err(|error| {
+                let error = error.to_string();
+                machine.silent.push(Silent { device: device.identity.clone(), error });
+            })?;
             machine.results.push(Report {
                 device: device.identity.clone(),
                 default: defaults.iter().any(|default| default.index == device.index),
-                answers: self.answers_of(device)?,
+                answers,
                 unmet: None,
             });
             Ok(())
@@ -84,7 +88,7 @@ fn keep_answers(kept: &mut Vec<Answers>) -> impl FnMut(Event) -> Result<()> {
     |event| {
         match event {
             Event::Answers(answers) => kept.push(answers),
-            Event::Log(_) | Event::Kernel(_) => {}
+            Event::Abilities(_) | Event::Log(_) | Event::Kernel(_) => {}
         }
         Ok(())
     }

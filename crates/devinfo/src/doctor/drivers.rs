@@ -1,17 +1,12 @@
 //! The installed drivers, and trying them apart.
 
-use std::{
-    env, fs,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::{env, fs, io, path::PathBuf};
 
 use clcore::{Error, Inventory, Result, worker::Launcher};
 use tempfile::TempDir;
 
+use super::loader::{Configured, Loader};
 use crate::worker::Job;
-
-pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 
 #[derive(Clone, Debug)]
 pub struct Driver {
@@ -24,8 +19,16 @@ pub struct Driver {
 /// What a driver does when it is the only one.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Alone {
-    Lists { platforms: usize, devices: usize },
+    Lists {
+        platforms: usize,
+        devices: usize,
+    },
     DoesNotLoad(String),
+    /// Its file has stray characters round the name of a library that would load.
+    Misspelled {
+        meant: String,
+        file_is_writable: bool,
+    },
     Breaks(String),
 }
 
@@ -69,9 +72,17 @@ impl Isolation {
     }
 }
 
+/// A temporary folder. A bad `TMPDIR` is one of the things to diagnose, so it must not be needed.
+pub fn scratch_folder() -> io::Result<TempDir> {
+    tempfile::tempdir().or_else(|error| {
+        let elsewhere = ["/tmp", "/var/tmp", "/dev/shm"].into_iter();
+        elsewhere.flat_map(tempfile::tempdir_in).next().ok_or(error)
+    })
+}
+
 impl Subset {
     pub fn of<'a>(libraries: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let folder = tempfile::tempdir().and_then(|folder| {
+        let folder = scratch_folder().and_then(|folder| {
             let write = |(n, library)| {
                 fs::write(folder.path().join(format!("{n}.icd")), format!("{library}\n"))
             };
@@ -125,62 +136,6 @@ pub fn load_error(launcher: &Launcher<Job>, library: &str) -> Result<Option<Stri
     }
 }
 
-/// Whether the loader obeys `OCL_ICD_FILENAMES`. Only some do, and none can be asked, so its file is
-/// searched for the variable's name.
-pub fn reads_filenames(loader: Option<&str>) -> bool {
-    let name = b"OCL_ICD_FILENAMES";
-    loader
-        .and_then(|path| fs::read(path).ok())
-        .is_some_and(|bytes| bytes.windows(name.len()).any(|window| window == name))
-}
-
-fn first_line(file: &Path) -> String {
-    let mut bytes = Vec::new();
-    // An unreadable file names no library, and is reported so.
-    let _ = fs::File::open(file).and_then(|file| file.take(4096).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).split('\n').next().unwrap_or_default().into()
-}
-
-pub fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.filter(|path| path.extension().is_some_and(|ending| ending == "icd")).collect();
-    files.sort();
-    files
-}
-
-/// A driver that the loader would use, not yet tried.
-struct Configured {
-    file: Option<PathBuf>,
-    library: String,
-}
-
-/// Follows the loaders' own rules for their variables.
-fn configured(reads_filenames: bool) -> Vec<Configured> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let usual_folder = variable("OPENCL_VENDOR_PATH").unwrap_or(SYSTEM_FOLDER.into());
-    let mut files = Vec::new();
-    let mut libraries = Vec::new();
-    match variable("OCL_ICD_VENDORS") {
-        None => files = files_in(&usual_folder),
-        Some(path) if path.extension().is_some_and(|ending| ending == "icd") => {
-            files.extend([usual_folder.join(&path), path].into_iter().find(|file| file.is_file()));
-        }
-        Some(path) if !path.is_dir() && path.to_string_lossy().contains(".so") => {
-            libraries.push(path)
-        }
-        Some(folder) => files = files_in(&folder),
-    }
-    if let Some(list) = variable("OCL_ICD_FILENAMES").filter(|_| reads_filenames) {
-        libraries.extend(env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()));
-    }
-    let named_directly =
-        libraries.iter().map(|path| Configured { file: None, library: path.display().to_string() });
-    let from_files =
-        files.into_iter().map(|file| Configured { library: first_line(&file), file: Some(file) });
-    named_directly.chain(from_files).collect()
-}
-
 fn try_alone(launcher: &Launcher<Job>, library: &str) -> Result<Alone> {
     if library.is_empty() {
         return Ok(Alone::DoesNotLoad("the file is empty or unreadable".into()));
@@ -198,18 +153,35 @@ fn try_alone(launcher: &Launcher<Job>, library: &str) -> Result<Alone> {
     Ok(Alone::Lists { platforms: found.platforms.len(), devices: found.devices().count() })
 }
 
+/// Editors add carriage returns, spaces and byte-order marks, which the loader takes for part of
+/// the library's name.
+fn misspelling(launcher: &Launcher<Job>, driver: &Configured) -> Result<Option<Alone>> {
+    let Some(file) = &driver.file else { return Ok(None) };
+    let text = driver.library.trim_start_matches('\u{feff}').trim_start();
+    let meant = text.lines().next().unwrap_or_default().trim_end();
+    if meant.is_empty() || meant == driver.library || load_error(launcher, meant)?.is_some() {
+        return Ok(None);
+    }
+    let file_is_writable = fs::OpenOptions::new().append(true).open(file).is_ok();
+    Ok(Some(Alone::Misspelled { meant: meant.into(), file_is_writable }))
+}
+
 /// Every configured driver, each tried in a worker of its own.
-pub fn try_each(launcher: &Launcher<Job>, loader: Option<&str>) -> Result<Vec<Driver>> {
-    let tried = |Configured { file, library }| {
-        Ok(Driver { alone: try_alone(launcher, &library)?, file, library })
+pub fn try_each(launcher: &Launcher<Job>, loader: Loader) -> Result<Vec<Driver>> {
+    let tried = |driver: Configured| {
+        let mut alone = try_alone(launcher, &driver.library)?;
+        if matches!(alone, Alone::DoesNotLoad(_)) {
+            alone = misspelling(launcher, &driver)?.unwrap_or(alone);
+        }
+        Ok(Driver { alone, file: driver.file, library: driver.library })
     };
-    configured(reads_filenames(loader)).into_iter().map(tried).collect()
+    loader.drivers(|name| env::var_os(name)).into_iter().map(tried).collect()
 }
 
 /// Finds out which drivers are to blame for `failure`, with which the listing of all ended.
 pub fn isolate(launcher: &Launcher<Job>, failure: Error) -> Result<Isolation> {
     let Ok(bare) = list_with(launcher, [])? else { return Err(failure) };
-    let drivers = try_each(launcher, bare.loader.as_deref())?;
+    let drivers = try_each(launcher, Loader::at(bare.loader.as_deref()))?;
     // Add the sound drivers back one at a time, those with the most devices first.
     let mut candidates: Vec<_> = (0..drivers.len()).filter(|&n| drivers[n].works_alone()).collect();
     candidates.sort_by_key(|&n| std::cmp::Reverse(drivers[n].device_count()));

@@ -9,10 +9,19 @@ use std::{
 
 use clcore::{Error, Identity, Inventory, Result, worker::Launcher};
 
-use super::drivers::{self, Driver, Isolation};
-use crate::{survey::Survey, worker::Job};
+use super::{
+    bus::{self, Gpu},
+    drivers::{self, Driver, Isolation},
+    loader::{self, Loader},
+    system::System,
+};
+use crate::{
+    report::Abilities,
+    survey::Survey,
+    worker::{Event, Job},
+};
 
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 11] = [
     "OCL_ICD_VENDORS",
     "OPENCL_VENDOR_PATH",
     "OCL_ICD_FILENAMES",
@@ -22,6 +31,8 @@ const VARIABLES: [&str; 9] = [
     "CUDA_VISIBLE_DEVICES",
     "GPU_DEVICE_ORDINAL",
     "ROCR_VISIBLE_DEVICES",
+    "ZE_AFFINITY_MASK",
+    "TMPDIR",
 ];
 pub const POCL: &str = "Portable Computing Language";
 pub const NVIDIA_LIBRARY: &str = "libnvidia-opencl.so.1";
@@ -30,7 +41,8 @@ pub const NVIDIA_LIBRARY: &str = "libnvidia-opencl.so.1";
 pub struct Facts {
     pub loader: Option<String>,
     pub loader_error: Option<String>,
-    pub loader_reads_filenames: bool,
+    pub loader_kind: Loader,
+    pub system: System,
     pub variables: BTreeMap<&'static str, String>,
     /// How many driver files the system's own folder has, whatever the variables say.
     pub system_driver_files: usize,
@@ -46,6 +58,9 @@ pub struct Facts {
     pub pocl_needs_cache: bool,
     pub in_container: bool,
     pub kernel_release: String,
+    /// Windows lends WSL the folder of Intel's graphics driver. The GPU is not on WSL's PCI bus.
+    pub wsl_has_intel_gpu: bool,
+    pub temporary_folder_fails: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -58,28 +73,17 @@ pub struct PlatformFacts {
 #[derive(Clone, Debug)]
 pub struct DeviceFacts {
     pub identity: Identity,
+    /// Its driver's library.
+    pub library: Option<String>,
+    pub abilities: Abilities,
     /// Why the trial kernel failed on it.
-    pub fault: Option<String>,
+    pub fault: Option<Error>,
 }
 
 impl DeviceFacts {
     pub fn works(&self) -> bool {
         self.fault.is_none()
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Vendor {
-    Nvidia,
-    Amd,
-    Intel,
-}
-
-/// A GPU on the PCI bus.
-#[derive(Clone, Debug)]
-pub struct Gpu {
-    pub address: String,
-    pub vendor: Vendor,
 }
 
 /// A device file, and why it does not open for writing.
@@ -96,8 +100,9 @@ impl Facts {
                 .iter()
                 .filter_map(|&name| Some((name, env::var(name).ok()?)))
                 .collect(),
-            system_driver_files: drivers::files_in(Path::new(drivers::SYSTEM_FOLDER)).len(),
-            gpus: gpus_in(Path::new("/sys/bus/pci/devices")),
+            system_driver_files: loader::files_in(Path::new(loader::SYSTEM_FOLDER)).len(),
+            system: System::here(),
+            gpus: bus::gpus_in(Path::new("/sys/bus/pci/devices")),
             nodes: nodes(),
             in_container: ["/.dockerenv", "/run/.containerenv"]
                 .iter()
@@ -106,6 +111,10 @@ impl Facts {
                 .unwrap_or_default()
                 .trim()
                 .into(),
+            wsl_has_intel_gpu: bus::entries(Path::new("/usr/lib/wsl/drivers"))
+                .iter()
+                .any(|folder| folder.to_string_lossy().contains("/iigd")),
+            temporary_folder_fails: tempfile::tempdir().is_err(),
             ..Self::default()
         };
         match drivers::probe(Survey::open(launcher))? {
@@ -122,11 +131,11 @@ impl Facts {
     fn ask_drivers(&mut self, launcher: &Launcher<Job>, mut survey: Survey) -> Result<()> {
         let inventory = survey.runner.inventory().clone();
         self.loader.clone_from(&inventory.loader);
-        self.loader_reads_filenames = drivers::reads_filenames(self.loader.as_deref());
+        self.loader_kind = Loader::at(self.loader.as_deref());
         self.isolation = survey.isolation.take();
         self.drivers = match &self.isolation {
             Some(isolation) => isolation.drivers.clone(),
-            None => drivers::try_each(launcher, self.loader.as_deref())?,
+            None => drivers::try_each(launcher, self.loader_kind)?,
         };
         for platform in &inventory.platforms {
             let error = platform.error.as_ref().map(ToString::to_string);
@@ -135,11 +144,21 @@ impl Facts {
                 devices: platform.devices.len(),
                 error,
             });
-        }
-        for device in inventory.devices() {
-            let outcome = drivers::probe(survey.runner.run(device, &Job::Trial, |_| Ok(())))?;
-            let fault = outcome.err().map(|error| error.to_string());
-            self.devices.push(DeviceFacts { identity: device.identity.clone(), fault });
+            for device in &platform.devices {
+                let mut abilities = Abilities::default();
+                let outcome = survey.runner.run(device, &Job::Trial, |event| {
+                    if let Event::Abilities(told) = event {
+                        abilities = told;
+                    }
+                    Ok(())
+                });
+                self.devices.push(DeviceFacts {
+                    identity: device.identity.clone(),
+                    library: platform.library.clone(),
+                    abilities,
+                    fault: drivers::probe(outcome)?.err(),
+                });
+            }
         }
         self.nvidia_library_loads = drivers::load_error(launcher, NVIDIA_LIBRARY)?.is_none();
         self.pocl_needs_cache = pocl_needs_cache(launcher, &inventory)?;
@@ -160,38 +179,14 @@ fn pocl_needs_cache(launcher: &Launcher<Job>, inventory: &Inventory) -> Result<b
     let Some(library) = empty_pocl.and_then(|platform| platform.library.as_deref()) else {
         return Ok(false);
     };
-    let Ok(cache) = tempfile::tempdir() else { return Ok(false) };
+    let Ok(cache) = drivers::scratch_folder() else { return Ok(false) };
     let mut launcher = launcher.clone();
     launcher.settings.env.push(("POCL_CACHE_DIR".into(), Some(cache.path().into())));
     Ok(drivers::list_with(&launcher, [library])?.is_ok_and(|found| found.devices().count() > 0))
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
-}
-
-/// Display chips of other makers, such as a server's console or a virtual machine's, have no OpenCL.
-pub fn gpus_in(bus: &Path) -> Vec<Gpu> {
-    let gpu = |folder: PathBuf| {
-        let read = |name| fs::read_to_string(folder.join(name)).ok();
-        let vendor = match read("vendor")?.trim() {
-            "0x10de" => Vendor::Nvidia,
-            "0x1002" => Vendor::Amd,
-            "0x8086" => Vendor::Intel,
-            _ => return None,
-        };
-        let address = folder.file_name()?.to_string_lossy().into();
-        // PCI class 3 is the display controllers, which include cards without an output.
-        read("class")?.starts_with("0x03").then_some(Gpu { address, vendor })
-    };
-    entries(bus).into_iter().filter_map(gpu).collect()
-}
-
 fn nodes() -> Vec<Node> {
-    let render = entries(Path::new("/dev/dri"))
+    let render = bus::entries(Path::new("/dev/dri"))
         .into_iter()
         .filter(|path| path.to_string_lossy().contains("renderD"));
     let fixed = ["/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm"].map(PathBuf::from);

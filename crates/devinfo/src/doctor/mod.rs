@@ -1,11 +1,14 @@
 //! `devinfo doctor`: gather facts about the chain from the loader to a running kernel, and say
 //! where it breaks.
 
+mod bus;
 mod diagnose;
 pub mod drivers;
 mod facts;
+mod loader;
 pub mod render;
 pub mod shell;
+mod system;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +17,7 @@ use serde_json::json;
 
 use crate::{report::Finding, survey::Survey, worker::Job};
 use facts::Facts;
+use system::System;
 
 pub struct Examination {
     facts: Facts,
@@ -64,6 +68,7 @@ pub fn examine(mut launcher: Launcher<Job>) -> Result<Examination> {
 pub fn warnings(survey: &Survey) -> Vec<Finding> {
     let devices: Vec<_> =
         survey.runner.inventory().devices().map(|entry| &entry.identity).collect();
-    let broken = survey.isolation.iter().flat_map(diagnose::broken_drivers);
+    let broken =
+        survey.isolation.iter().flat_map(|found| diagnose::broken_drivers(System::here(), found));
     broken.chain(diagnose::duplicates(&devices)).collect()
 }

@@ -32,6 +32,7 @@ fn chain(page: Page, facts: &Facts) -> String {
             Alone::Lists { platforms: 0, .. } => "loads, and offers no platform",
             Alone::Lists { .. } => "loads",
             Alone::DoesNotLoad(_) => "does not load",
+            Alone::Misspelled { .. } => "is misspelled",
             Alone::Breaks(_) => "crashes or hangs",
         };
         link("driver", driver.works_alone(), &format!("{} {outcome}", driver.name()));
@@ -51,7 +52,12 @@ fn chain(page: Page, facts: &Facts) -> String {
     for device in &facts.devices {
         let outcome =
             if device.works() { "built, ran and checked a kernel" } else { "cannot run a kernel" };
-        link("device", device.works(), &format!("{} {outcome}", device.identity));
+        let clock = if device.works() && device.abilities.lacks_timer {
+            "; it has no timer, so the tools use the host's clock"
+        } else {
+            ""
+        };
+        link("device", device.works(), &format!("{} {outcome}{clock}", device.identity));
     }
     // A long path may not fit beside its label.
     page.fold(&out)
@@ -61,7 +67,10 @@ pub fn findings(page: Page, found: &[Finding]) -> String {
     let mut out = String::new();
     for Finding { code, message, fix } in found {
         out += &format!("\n{}\n", text::heading(&clean(code)));
-        out += &page.wrap("  ", "  ", message);
+        // What follows a message's first line is a compiler's log, which keeps its lines.
+        let (prose, log) = message.split_once('\n').unwrap_or((message, ""));
+        out += &page.wrap("  ", "  ", prose);
+        out += &page.fold(&text::block("    ", log));
         out += &shell::lay_out(page, "  fix: ", fix);
     }
     out

@@ -32,12 +32,12 @@ pub fn lay_out(page: Page, label: &str, line: &str) -> String {
         out += word;
         column += length;
     }
-    out.push('\n');
-    if let Some(comment) = comment {
-        let prefix = format!("{indent}# ");
-        out += &page.wrap(&prefix, &prefix, comment);
+    let Some(comment) = comment else { return out + "\n" };
+    let prefix = format!("{indent}# ");
+    if words.is_empty() {
+        return page.wrap(&format!("{label}# "), &prefix, comment);
     }
-    out
+    out + "\n" + &page.wrap(&prefix, &prefix, comment)
 }
 
 struct Parts<'a> {

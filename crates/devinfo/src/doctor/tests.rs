@@ -1,18 +1,37 @@
 //! Each cause, as the facts that it leaves.
 
-use std::{fs, io::ErrorKind};
+use std::io::ErrorKind;
 
+use clcore::Error;
 use serde_json::json;
 
 use super::{
+    bus::{Gpu, Vendor},
     diagnose,
     drivers::{Alone, Driver},
-    facts::{self, DeviceFacts, Facts, Gpu, Node, POCL, PlatformFacts, Vendor},
+    facts::{DeviceFacts, Facts, Node, POCL, PlatformFacts},
+    loader::Loader,
+    system::{Family, Package, System},
 };
+use crate::report::Abilities;
+
+fn gpu(address: &str, vendor: Vendor) -> Gpu {
+    let package = match vendor {
+        Vendor::Nvidia => Package::Nvidia,
+        Vendor::Amd => Package::Rusticl,
+        Vendor::Intel => Package::Intel,
+    };
+    Gpu { address: address.into(), vendor, package: Some(package) }
+}
 
 fn device(id: &str, name: &str, kind: &str, pci: Option<&str>) -> DeviceFacts {
     let identity = json!({ "id": id, "name": name, "platform": name, "type": kind, "driver": "1", "pci": pci });
-    DeviceFacts { identity: serde_json::from_value(identity).unwrap(), fault: None }
+    DeviceFacts {
+        identity: serde_json::from_value(identity).unwrap(),
+        library: Some("/usr/lib/libx.so".into()),
+        abilities: Abilities::default(),
+        fault: None,
+    }
 }
 
 fn driver(library: &str) -> Driver {
@@ -39,7 +58,7 @@ fn with_pocl_and(vendor: Option<Vendor>) -> Facts {
         drivers: vec![driver("libpocl.so.2")],
         platforms: vec![platform(POCL, 1)],
         devices: vec![device("0:0", "AMD EPYC", "cpu", None)],
-        gpus: Vec::from_iter(vendor.map(|vendor| Gpu { address: "0000:01:00.0".into(), vendor })),
+        gpus: Vec::from_iter(vendor.map(|vendor| gpu("0000:01:00.0", vendor))),
         ..Facts::default()
     }
 }
@@ -57,7 +76,7 @@ fn assert_first(facts: &Facts, code: &str, fix: &str) {
 fn a_healthy_machine_with_odd_settings_gets_no_alarm() {
     let mut facts = with_pocl_and(Some(Vendor::Nvidia));
     facts.devices.push(device("1:0", "NVIDIA H100", "gpu", Some("0000:01:00.0")));
-    facts.gpus.push(Gpu { address: "0000:02:00.0".into(), vendor: Vendor::Nvidia });
+    facts.gpus.push(gpu("0000:02:00.0", Vendor::Nvidia));
     facts.platforms.push(platform("rusticl", 0));
     facts.loader = Some("/usr/local/cuda/lib64/libOpenCL.so.1".into());
     facts.variables.extend([
@@ -196,9 +215,21 @@ fn masked_gpus() {
 }
 
 #[test]
+fn intels_mask_hides_nothing_while_it_is_empty() {
+    let masked = |mask: &str| Facts {
+        variables: [("ZE_AFFINITY_MASK", mask.into())].into(),
+        ..with_pocl_and(Some(Vendor::Intel))
+    };
+    assert_first(&masked("3"), "masked", "unset ZE_AFFINITY_MASK");
+    assert_first(&masked(""), "gpu_unserved", "intel-opencl-icd");
+}
+
+#[test]
 fn wsl() {
     let kernel_release = "5.15.153.1-microsoft-standard-WSL2".into();
-    assert_first(&Facts { kernel_release, ..Facts::default() }, "wsl", "pocl");
+    let facts = Facts { kernel_release, ..Facts::default() };
+    assert_first(&facts, "wsl", "pocl");
+    assert_first(&Facts { wsl_has_intel_gpu: true, ..facts }, "wsl", "intel-opencl-icd");
 }
 
 #[test]
@@ -215,17 +246,96 @@ fn twins_are_not_duplicates() {
 }
 
 #[test]
-fn the_bus_scan_finds_gpus_and_passes_over_the_rest() {
-    let bus = tempfile::tempdir().unwrap();
-    for (address, vendor, class) in
-        [("a", "0x10de", "0x030200"), ("b", "0x8086", "0x020000"), ("c", "0x1a03", "0x030000")]
-    {
-        let folder = bus.path().join(address);
-        fs::create_dir(&folder).unwrap();
-        fs::write(folder.join("vendor"), format!("{vendor}\n")).unwrap();
-        fs::write(folder.join("class"), format!("{class}\n")).unwrap();
+fn the_khronos_loader_is_judged_by_its_own_rules() {
+    let with = |name, value: &str| Facts {
+        loader_kind: Loader::Khronos,
+        variables: [(name, value.into())].into(),
+        system_driver_files: 2,
+        ..with_pocl_and(Some(Vendor::Amd))
+    };
+    assert_first(&with("OCL_ICD_VENDORS", ""), "stale_override", "unset OCL_ICD_VENDORS");
+    assert_first(&with("OPENCL_VENDOR_PATH", "/v"), "ignored_override", "OCL_ICD_VENDORS='/v'");
+    assert_first(&with("OCL_ICD_FILENAMES", "libx.so"), "gpu_unserved", "mesa");
+}
+
+#[test]
+fn each_distribution_gets_its_own_package_manager() {
+    for (release, install, reinstall) in [
+        ("ID=debian", "sudo apt install intel-opencl-icd", "dpkg -S"),
+        ("ID=linuxmint\nID_LIKE=\"ubuntu debian\"", "sudo apt install intel-opencl-icd", "dpkg -S"),
+        (
+            "VERSION_ID=9\nID=\"rocky\"\nID_LIKE=\"rhel fedora\"",
+            "dnf install intel-compute",
+            "rpm -qf",
+        ),
+        ("ID=manjaro\nID_LIKE=arch", "pacman -S intel-compute-runtime", "pacman -Qqo"),
+        ("ID=opensuse-leap\nID_LIKE='suse opensuse'", "zypper install intel-opencl", "rpm -qf"),
+        ("ID=nixos", "# install Intel's compute-runtime", "# reinstall the package"),
+    ] {
+        let system = System { family: Family::of_release(release), is_root: false };
+        let mut facts = Facts { system, ..with_pocl_and(Some(Vendor::Intel)) };
+        assert_first(&facts, "gpu_unserved", install);
+        facts.drivers[0].alone = Alone::DoesNotLoad("not found".into());
+        assert_first(&facts, "driver_does_not_load", reinstall);
     }
-    let found: Vec<_> =
-        facts::gpus_in(bus.path()).into_iter().map(|gpu| (gpu.address, gpu.vendor)).collect();
-    assert_eq!(found, [("a".to_string(), Vendor::Nvidia)]);
+    let as_root = System { family: Family::Ubuntu, is_root: true };
+    assert_eq!(as_root.install(Package::Nvidia), "ubuntu-drivers install");
+}
+
+#[test]
+fn windows_and_macos_hear_nothing_of_linux() {
+    for family in [Family::Windows, Family::MacOs] {
+        let system = System { family, is_root: false };
+        let mut failing = device("0:0", "Radeon", "gpu", None);
+        failing.fault = Some(Error::TimedOut(1.0));
+        let no_driver = Facts { system, ..Facts::default() };
+        for facts in [no_driver, Facts { system, devices: vec![failing], ..with_pocl_and(None) }] {
+            let said = format!("{:?}", diagnose::all(&facts));
+            assert!(said.contains("update"), "{said}");
+            assert!(!said.contains("/etc") && !said.contains("sudo"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_card_gets_the_driver_of_its_generation() {
+    for (vendor, package, fix) in
+        [(Vendor::Amd, Some(Package::Rocm), "rocm-opencl-runtime"), (Vendor::Intel, None, "pocl")]
+    {
+        let mut facts = with_pocl_and(Some(vendor));
+        facts.gpus[0].package = package;
+        facts.platforms.push(platform("rusticl", 0));
+        assert_first(&facts, "gpu_unserved", fix);
+    }
+    let mut facts = with_pocl_and(Some(Vendor::Intel));
+    facts.gpus[0].package = Some(Package::IntelLegacy);
+    assert_first(&facts, "gpu_unserved", "intel-opencl-icd-legacy1");
+}
+
+#[test]
+fn a_container_without_the_cards_nodes_needs_them_passed_in() {
+    for (vendor, fix) in [(Vendor::Nvidia, "--gpus all"), (Vendor::Intel, "--device=/dev/dri")] {
+        let facts = Facts { in_container: true, ..with_pocl_and(Some(vendor)) };
+        assert_first(&facts, "gpu_unserved", fix);
+    }
+}
+
+#[test]
+fn a_device_that_falls_short_is_passed_over_for_one_that_does_not() {
+    let mut fpga = device("1:0", "FPGA", "accelerator", None);
+    fpga.abilities.lacks_compiler = true;
+    fpga.fault = Some(Error::Unsupported("no compiler".into()));
+    let mut facts = with_pocl_and(None);
+    facts.devices.insert(0, fpga);
+    assert_first(&facts, "no_compiler", "export CL_DEVICE=0:0");
+}
+
+#[test]
+fn a_bad_temporary_folder_comes_before_the_compiler_that_it_breaks() {
+    let mut facts = with_pocl_and(None);
+    facts.variables.insert("TMPDIR", "/gone".into());
+    facts.temporary_folder_fails = true;
+    assert!(diagnose::all(&facts).is_empty());
+    facts.devices[0].fault = Some(Error::Build { file: "trial.cl".into(), log: "no file".into() });
+    assert_first(&facts, "temporary_folder", "unset TMPDIR");
 }

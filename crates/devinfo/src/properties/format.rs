@@ -76,6 +76,12 @@ pub fn readable(name: &str, value: &Value) -> String {
         (Kind::Bits(..) | Kind::LooseBits(_) | Kind::Enum(_) | Kind::Enums(..), ..) => {
             items(value).iter().map(|item| spoken(item)).collect::<Vec<_>>().join(", ")
         }
+        (Kind::AmdFreeMemory, Value::Array(sizes), _) => {
+            let sizes = sizes.iter().filter_map(Value::as_u64).zip(["in all", "in one block"]);
+            let part =
+                |(kib, how): (u64, _)| format!("{} {how}", units::binary(kib.saturating_mul(1024)));
+            sizes.map(part).collect::<Vec<_>>().join(", ")
+        }
         (Kind::Words(_), ..) => items(value).join(" "),
         _ => items(value).join(", "),
     };

@@ -48,9 +48,13 @@ pub enum Kind {
     Luid,
     Pci,
     AmdTopology,
+    /// All that is free and, from most drivers, the largest free block. Both are in KiB.
+    AmdFreeMemory,
     IntelQueueFamilies,
     /// A handle, whose address means nothing outside the worker: only whether it is set is kept.
     Handle,
+    /// An array of handles, of which only the count is kept.
+    Handles,
 }
 
 #[derive(Debug)]
@@ -60,6 +64,13 @@ pub struct Row {
     pub kind: Kind,
     /// The OpenCL version or the extensions that bring it, any one of which is enough.
     pub needs: &'static str,
+}
+
+impl Row {
+    /// Whether no version of OpenCL has it in its core.
+    pub fn is_of_an_extension(&self) -> bool {
+        !self.needs.starts_with(|first: char| first.is_ascii_digit())
+    }
 }
 
 pub struct Group {
@@ -81,12 +92,8 @@ pub fn row(name: &str) -> Option<&'static Row> {
 
 /// The row that a user means by `name`, in any case and with or without its prefix.
 pub fn named(name: &str) -> Option<&'static Row> {
-    let is_meant = |row: &&Row| {
-        ["", "CL_DEVICE_", "CL_"]
-            .iter()
-            .any(|prefix| row.name.eq_ignore_ascii_case(&format!("{prefix}{}", name.trim())))
-    };
-    all_rows().find(is_meant)
+    let names = ["", "CL_DEVICE_", "CL_"].map(|prefix| format!("{prefix}{}", name.trim()));
+    all_rows().find(|row| names.iter().any(|name| row.name.eq_ignore_ascii_case(name)))
 }
 
 /// The property called `text`, or failing that all whose names contain it.

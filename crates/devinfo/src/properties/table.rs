@@ -1,6 +1,7 @@
 //! The properties, from the Khronos headers and specification. A row is the query's number, its
 //! name, its kind, and the OpenCL version or the extensions that bring it. `cl_name:1.2.3` means
-//! that extension from that version on.
+//! that extension from that version on, and a name in capitals is a bit that an earlier row must
+//! have set. The queries that OpenCL 3.1 made core keep their `_KHR` names, which scripts read.
 
 use super::{Group, Kind, Kind::*, Row, Width::*, names::*};
 
@@ -46,11 +47,11 @@ pub const DEVICE: &[Group] = groups! {
         0x1072 CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: Text, "3.0";
         0x1027 CL_DEVICE_AVAILABLE: Bool, "1.0";
         0x1031 CL_DEVICE_PLATFORM: Handle, "1.0";
-        0x106A CL_DEVICE_UUID_KHR: Uuid, "cl_khr_device_uuid";
-        0x106B CL_DRIVER_UUID_KHR: Uuid, "cl_khr_device_uuid";
-        0x106C CL_DEVICE_LUID_VALID_KHR: Bool, "cl_khr_device_uuid";
-        0x106D CL_DEVICE_LUID_KHR: Luid, "cl_khr_device_uuid";
-        0x106E CL_DEVICE_NODE_MASK_KHR: Hex(Uint), "cl_khr_device_uuid";
+        0x106A CL_DEVICE_UUID_KHR: Uuid, "3.1 cl_khr_device_uuid";
+        0x106B CL_DRIVER_UUID_KHR: Uuid, "3.1 cl_khr_device_uuid";
+        0x106C CL_DEVICE_LUID_VALID_KHR: Bool, "3.1 cl_khr_device_uuid";
+        0x106D CL_DEVICE_LUID_KHR: Luid, "3.1 cl_khr_device_uuid";
+        0x106E CL_DEVICE_NODE_MASK_KHR: Hex(Uint), "3.1 cl_khr_device_uuid";
         0x410F CL_DEVICE_PCI_BUS_INFO_KHR: Pci, "cl_khr_pci_bus_info";
     }
     "Compiler" {
@@ -64,9 +65,9 @@ pub const DEVICE: &[Group] = groups! {
         0x105B CL_DEVICE_IL_VERSION: Text, "2.1 cl_khr_il_program";
         0x1061 CL_DEVICE_ILS_WITH_VERSION: NamedVersions, "3.0 cl_khr_extended_versioning";
         0x40E0 CL_DEVICE_SPIR_VERSIONS: Text, "cl_khr_spir";
-        0x12B9 CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: StringAddresses, "cl_khr_spirv_queries";
-        0x12BA CL_DEVICE_SPIRV_EXTENSIONS_KHR: StringAddresses, "cl_khr_spirv_queries";
-        0x12BB CL_DEVICE_SPIRV_CAPABILITIES_KHR: Numbers(Uint), "cl_khr_spirv_queries";
+        0x12B9 CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: StringAddresses, "3.1 cl_khr_spirv_queries";
+        0x12BA CL_DEVICE_SPIRV_EXTENSIONS_KHR: StringAddresses, "3.1 cl_khr_spirv_queries";
+        0x12BB CL_DEVICE_SPIRV_CAPABILITIES_KHR: Numbers(Uint), "3.1 cl_khr_spirv_queries";
         0x103F CL_DEVICE_BUILT_IN_KERNELS: Words(';'), "1.2";
         0x1062 CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: NamedVersions, "3.0 cl_khr_extended_versioning";
     }
@@ -75,6 +76,7 @@ pub const DEVICE: &[Group] = groups! {
         0x100C CL_DEVICE_MAX_CLOCK_FREQUENCY: Number(Uint, "MHz"), "1.0";
         0x1003 CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: COUNT, "1.0";
         0x1005 CL_DEVICE_MAX_WORK_ITEM_SIZES: Numbers(Size), "1.0";
+        0x1005 CL_DEVICE_MAX_WORK_GROUP_SIZES: Numbers(Size), "3.1";
         0x1004 CL_DEVICE_MAX_WORK_GROUP_SIZE: Number(Size, ""), "1.0";
         0x1067 CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Number(Size, ""), "3.0";
         0x1065 CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: Bool, "3.0";
@@ -120,9 +122,9 @@ pub const DEVICE: &[Group] = groups! {
         0x1033 CL_DEVICE_HALF_FP_CONFIG: Bits(Ulong, OTHER_FP), "cl_khr_fp16";
         0x101B CL_DEVICE_SINGLE_FP_CONFIG: Bits(Ulong, FP), "1.0";
         0x1032 CL_DEVICE_DOUBLE_FP_CONFIG: Bits(Ulong, OTHER_FP), "1.2 cl_khr_fp64";
-        0x1073 CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Bits(Ulong, DOT_PRODUCT), "cl_khr_integer_dot_product";
-        0x1074 CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: Flags(DOT_ACCELERATION), "cl_khr_integer_dot_product";
-        0x1075 CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: Flags(DOT_ACCELERATION), "cl_khr_integer_dot_product";
+        0x1073 CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Bits(Ulong, DOT_PRODUCT), "3.1 cl_khr_integer_dot_product";
+        0x1074 CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: Flags(DOT_ACCELERATION), "3.1 cl_khr_integer_dot_product:2.0.0";
+        0x1075 CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: Flags(DOT_ACCELERATION), "3.1 cl_khr_integer_dot_product:2.0.0";
     }
     "Memory" {
         0x100D CL_DEVICE_ADDRESS_BITS: COUNT, "1.0";
@@ -192,6 +194,7 @@ pub const DEVICE: &[Group] = groups! {
         0x12AA CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: Bits(Ulong, QUEUE), "cl_khr_command_buffer";
         0x129A CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: Bits(Ulong, QUEUE), "cl_khr_command_buffer:0.9.6";
         0x12AB CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: COUNT, "cl_khr_command_buffer_multi_device";
+        0x12AC CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: Handles, "cl_khr_command_buffer_multi_device";
         0x12B0 CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: Bits(Ulong, MUTABLE_DISPATCH), "cl_khr_command_buffer_mutable_dispatch";
     }
     "Interoperation" {
@@ -231,7 +234,7 @@ pub const DEVICE: &[Group] = groups! {
         0x404C CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: COUNT, "cl_amd_device_attribute_query";
         0x4046 CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Bytes(Uint), "cl_amd_device_attribute_query";
         0x4047 CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: Bytes(Uint), "cl_amd_device_attribute_query";
-        0x4039 CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: Numbers(Size), "cl_amd_device_attribute_query";
+        0x4039 CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: AmdFreeMemory, "cl_amd_device_attribute_query";
         0x4030 CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: Number(Size, ""), "cl_amd_device_attribute_query";
         0x4031 CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: Number(Size, ""), "cl_amd_device_attribute_query";
         0x4033 CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Bytes(Size), "cl_amd_device_attribute_query";
@@ -267,9 +270,16 @@ pub const DEVICE: &[Group] = groups! {
         0x41E0 CL_DEVICE_JOB_SLOTS_ARM: Hex(Uint), "cl_arm_job_slot_selection";
         0x40B6 CL_DEVICE_SVM_CAPABILITIES_ARM: Bits(Ulong, SVM), "cl_arm_shared_virtual_memory";
         0x41E4 CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: Bits(Ulong, ARM_SCHEDULING), "cl_arm_scheduling_controls";
-        0x41EB CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: Numbers(Uint), "cl_arm_scheduling_controls";
-        0x41EA CL_DEVICE_MAX_WARP_COUNT_ARM: COUNT, "cl_arm_scheduling_controls";
+        0x41EB CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: Numbers(Uint), "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM";
+        0x41EA CL_DEVICE_MAX_WARP_COUNT_ARM: COUNT, "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM";
         0x41EE CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: Bits(Ulong, ARM_TERMINATION), "cl_arm_controlled_kernel_termination";
+    }
+    "Imagination" {
+        0x40D8 CL_DEVICE_MEMORY_CAPABILITIES_IMG: Bits(Ulong, IMG_MEMORY), "cl_img_mem_properties";
+        0x4222 CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: Bits(Ulong, IMG_SCHEDULING), "cl_img_scheduling_controls";
+        0x40DA CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: Bits(Ulong, SVM), "cl_img_safety_mechanisms";
+        0x40DB CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: Bits(Ulong, ENQUEUE), "cl_img_safety_mechanisms";
+        0x40DC CL_DEVICE_SAFETY_MEM_SIZE_IMG: Bytes(Ulong), "cl_img_safety_mechanisms";
     }
     "Qualcomm" {
         0x40A0 CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: Bytes(Size), "cl_qcom_ext_host_ptr";

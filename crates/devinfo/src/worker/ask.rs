@@ -19,6 +19,11 @@ pub fn device(device: &Device) -> Answers {
     Subject::Device(device).answers()
 }
 
+/// One property, if the device answers.
+pub fn one(device: &Device, name: &str) -> Option<Value> {
+    Subject::Device(device).ask(properties::row(name)?).ok()
+}
+
 #[derive(Clone, Copy)]
 enum Subject<'a> {
     Platform(&'a Platform),
@@ -35,7 +40,8 @@ impl Subject<'_> {
             Support::read(|name| self.ask(properties::row(&format!("{prefix}_{name}"))?).ok());
         let mut answers = Answers::default();
         for row in properties::rows_of(groups) {
-            let verdicts: Vec<_> = row.needs.split(' ').map(|need| support.meets(need)).collect();
+            let verdicts: Vec<_> =
+                row.needs.split(' ').map(|need| support.meets(need, &answers)).collect();
             let applies = verdicts.contains(&Some(true));
             // Where the version or the extensions could not be read, the row is tried anyway, and
             // a refusal is not counted as a failure.
@@ -53,9 +59,11 @@ impl Subject<'_> {
     }
 
     fn ask(self, row: &'static Row) -> Decoded<Value> {
-        let answer = match self {
-            Self::Platform(platform) => platform.query(row.id, row.name),
-            Self::Device(device) => device.query(row.id, row.name),
+        let answer = match (self, decode::fixed_size(row.kind)) {
+            (Self::Platform(platform), Some(size)) => platform.query_sized(row.id, row.name, size),
+            (Self::Platform(platform), None) => platform.query(row.id, row.name),
+            (Self::Device(device), Some(size)) => device.query_sized(row.id, row.name, size),
+            (Self::Device(device), None) => device.query(row.id, row.name),
         };
         let answer = answer.map_err(|error| error.to_string())?;
         if row.kind != Kind::StringAddresses {
@@ -99,11 +107,18 @@ impl Support {
     }
 
     /// Whether one word of a row's `needs` is met; `None` if that cannot be told.
-    fn meets(&self, need: &str) -> Option<bool> {
+    fn meets(&self, need: &str, so_far: &Answers) -> Option<bool> {
+        let lists =
+            |list: &Value| list.as_array().is_some_and(|items| items.contains(&need.into()));
         if let Some((extension, since)) = need.split_once(':') {
-            Some(self.version_of(extension) >= version_in(since))
+            if !self.meets(extension, so_far)? {
+                return Some(false);
+            }
+            Some(self.version_of(extension)? >= version_in(since)?)
         } else if need.starts_with("cl_") {
-            Some(self.extensions.as_ref()?.as_array()?.contains(&Value::from(need)))
+            Some(lists(self.extensions.as_ref()?))
+        } else if need.starts_with("CL_") {
+            Some(so_far.properties.values().any(lists))
         } else {
             Some(need == "1.0" || *self.version.as_ref()? >= version_in(need)?)
         }

@@ -22,6 +22,31 @@ impl Width {
     }
 }
 
+/// How many bytes an answer of this kind has; `None` if only the driver can tell.
+pub fn fixed_size(kind: Kind) -> Option<usize> {
+    Some(match kind {
+        Kind::Bool | Kind::Enum(_) | Kind::Version => Width::Uint.bytes(),
+        Kind::Number(width, _) | Kind::Bytes(width) | Kind::Hex(width) | Kind::Bits(width, _) => {
+            width.bytes()
+        }
+        Kind::LooseBits(_) | Kind::Luid => 8,
+        Kind::Flags(names) => 4 * names.len(),
+        Kind::Uuid | Kind::Pci => 16,
+        Kind::AmdTopology => 24,
+        // Asked for the size, ROCm says one value. It gives both to whoever has room for them.
+        Kind::AmdFreeMemory => 2 * Width::Size.bytes(),
+        Kind::Handle => Width::Size.bytes(),
+        Kind::Text
+        | Kind::Words(_)
+        | Kind::Numbers(_)
+        | Kind::Enums(..)
+        | Kind::NamedVersions
+        | Kind::StringAddresses
+        | Kind::IntelQueueFamilies
+        | Kind::Handles => return None,
+    })
+}
+
 fn wrong_size(bytes: &[u8], size: usize) -> String {
     format!("the driver gave {} bytes, not {size}", bytes.len())
 }
@@ -127,6 +152,8 @@ pub fn value(kind: Kind, bytes: &[u8]) -> Decoded<Value> {
             let address = PciAddress::from_amd_topology(array(bytes)?);
             json!(address.ok_or("the device is not on a PCI bus")?.to_string())
         }
+        Kind::AmdFreeMemory => many(Width::Size)?.collect(),
+        Kind::Handles => json!(many(Width::Size)?.count()),
         Kind::IntelQueueFamilies => records(bytes, 24 + NAME_BYTES)?.map(queue_family).collect(),
         Kind::Handle => json!(if one(Width::Size)? == 0 { "none" } else { "set" }),
     })
@@ -191,6 +218,7 @@ mod tests {
                 Kind::Bool | Kind::Number(..) | Kind::Bytes(_) | Kind::Bits(..) | Kind::Uuid
             );
             assert!(accepted >= 1 && (!fixed || accepted == 1), "{}", row.name);
+            assert!(fixed_size(row.kind).map_or(!fixed, |size| accepts(&size)), "{}", row.name);
         }
     }
 }

@@ -12,7 +12,7 @@ use clcore::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::report::{Answers, KernelNeeds};
+use crate::report::{Abilities, Answers, KernelNeeds};
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
@@ -28,6 +28,7 @@ pub enum Job {
 
 #[derive(Serialize, Deserialize)]
 pub enum Event {
+    Abilities(Abilities),
     Answers(Answers),
     Log(String),
     Kernel(KernelNeeds),
@@ -43,7 +44,7 @@ impl clcore::worker::Job for Job {
                 Ok(())
             }
             Self::Build(source) => build(device, source, sink),
-            Self::Trial => trial::run(&Session::open(device)?),
+            Self::Trial => trial::run(device, sink),
             Self::DescribePlatforms | Self::Open(_) => self.run_without_device(sink),
         }
     }

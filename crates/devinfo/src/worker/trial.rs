@@ -1,10 +1,28 @@
 //! The doctor's proof that a device works: one small kernel, with every result checked.
 
-use clcore::{Error, Grid, Result, Session, random};
+use clcore::{Device, Error, Grid, Result, Session, random, worker::Sink};
+use serde_json::Value;
+
+use super::{Event, ask};
+use crate::report::Abilities;
 
 const WORDS: u64 = 256;
 
-pub fn run(session: &Session) -> Result<()> {
+/// Tells what the device lacks, and then tries the kernel whatever the device has said.
+pub fn run(device: &Device, sink: &Sink<Event>) -> Result<()> {
+    let lacks_profiling = |properties: Value| {
+        properties.as_array().is_some_and(|set| !set.contains(&"CL_QUEUE_PROFILING_ENABLE".into()))
+    };
+    let session = Session::open(device);
+    sink.emit(Event::Abilities(Abilities {
+        lacks_compiler: ask::one(device, "CL_DEVICE_COMPILER_AVAILABLE") == Some(false.into()),
+        lacks_int64: session.as_ref().is_ok_and(|session| !session.limits().has_int64),
+        lacks_timer: ask::one(device, "CL_DEVICE_QUEUE_PROPERTIES").is_some_and(lacks_profiling),
+    }));
+    check_kernel(&session?)
+}
+
+fn check_kernel(session: &Session) -> Result<()> {
     let kernel = session.build(&clcore::embed!("trial.cl"))?.kernel("trial")?;
     let seed = random::fresh_seed();
     let input: Vec<_> = (0..WORDS).map(|position| random::word(position, seed)).collect();

@@ -1,15 +1,14 @@
-//! Rules for the second half of the chain: from a driver that loads to a device that works.
+//! Rules for the second half of the chain: from a driver that loads to a device that is listed.
 
 use std::io::ErrorKind;
-
-use clcore::Identity;
 
 use super::finding;
 use crate::{
     doctor::{
-        drivers::SYSTEM_FOLDER,
-        facts::{DeviceFacts, Facts, Gpu, POCL, Vendor},
+        bus::{Gpu, Vendor},
+        facts::{Facts, POCL},
         shell::quoted,
+        system::Package,
     },
     report::Finding,
 };
@@ -20,8 +19,9 @@ pub fn denied_nodes(facts: &Facts) -> Vec<Finding> {
     }
     let denied = facts.nodes.iter().filter(|node| node.error == Some(ErrorKind::PermissionDenied));
     let report = |path: &str| {
+        let sudo = facts.system.sudo();
         let fix =
-            format!("sudo usermod -aG \"$(stat -c %G {path})\" \"$USER\"   # then log in again");
+            format!("{sudo}usermod -aG \"$(stat -c %G {path})\" \"$USER\"   # then log in again");
         finding("permission_denied", format!("{path} is not writable by this user."), fix)
     };
     denied.map(|node| report(&node.path)).collect()
@@ -40,7 +40,11 @@ pub fn nvidia_uvm(facts: &Facts) -> Vec<Finding> {
         Some(_) => "does not open",
     };
     let message = format!("/dev/nvidia-uvm {state}, as happens after a suspend.");
-    vec![finding("nvidia_uvm", message, "sudo modprobe -r nvidia_uvm; sudo modprobe nvidia_uvm")]
+    let sudo = facts.system.sudo();
+    let place =
+        if facts.in_container { "   # on the host; then restart the container" } else { "" };
+    let fix = format!("{sudo}modprobe -r nvidia_uvm; {sudo}modprobe nvidia_uvm{place}");
+    vec![finding("nvidia_uvm", message, fix)]
 }
 
 pub fn amd_nodes(facts: &Facts) -> Vec<Finding> {
@@ -59,7 +63,11 @@ pub fn amd_nodes(facts: &Facts) -> Vec<Finding> {
 pub fn masks(facts: &Facts) -> Vec<Finding> {
     let lacks =
         |vendor| facts.misses(vendor) || (facts.devices.is_empty() && !facts.drivers.is_empty());
+    // Intel's driver takes an empty mask for none, where the others take it to hide everything.
+    let has_intel_mask =
+        facts.variables.get("ZE_AFFINITY_MASK").is_some_and(|mask| !mask.is_empty());
     let masks = [
+        ("ZE_AFFINITY_MASK", has_intel_mask && lacks(Vendor::Intel)),
         ("CUDA_VISIBLE_DEVICES", lacks(Vendor::Nvidia)),
         ("GPU_DEVICE_ORDINAL", lacks(Vendor::Amd)),
         ("ROCR_VISIBLE_DEVICES", lacks(Vendor::Amd)),
@@ -89,9 +97,9 @@ pub fn platform_errors(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn rusticl(facts: &Facts) -> Vec<Finding> {
-    let driver = if facts.misses(Vendor::Amd) {
+    let driver = if facts.unserved().any(|gpu| gpu.package == Some(Package::Rusticl)) {
         "radeonsi"
-    } else if facts.misses(Vendor::Intel) {
+    } else if facts.unserved().any(|gpu| gpu.vendor == Vendor::Intel && gpu.package.is_some()) {
         "iris"
     } else if facts.devices.is_empty() {
         "llvmpipe"
@@ -118,61 +126,17 @@ pub fn pocl_cache(facts: &Facts) -> Vec<Finding> {
 
 pub fn unserved_gpus(facts: &Facts) -> Vec<Finding> {
     let unserved = |gpu: &Gpu| {
-        let message = format!(
-            "No OpenCL driver serves the {} GPU at PCI {}.",
-            gpu.vendor.words()[0],
-            gpu.address
-        );
-        finding("gpu_unserved", message, gpu.vendor.install_command())
+        let remark = match gpu.package {
+            None => " It is too old for its maker's driver; PoCL runs on the CPU instead.",
+            Some(Package::IntelLegacy) => {
+                " It is of Gen8 to Gen11, which Intel's driver serves only up to version 24.35."
+            }
+            Some(_) => "",
+        };
+        let maker = gpu.vendor.words()[0];
+        let message =
+            format!("No OpenCL driver serves the {maker} GPU at PCI {}.{remark}", gpu.address);
+        finding("gpu_unserved", message, facts.driver_for(gpu))
     };
     facts.unserved().map(unserved).collect()
-}
-
-pub fn devices(facts: &Facts) -> Vec<Finding> {
-    let failing = facts.devices.iter().filter_map(|DeviceFacts { identity, fault }| {
-        let message =
-            format!("{identity} is listed, but cannot run a trivial kernel: {}.", fault.as_ref()?);
-        Some(finding(
-            "device_fails",
-            message,
-            "sudo dmesg | tail   # then update or reinstall its driver",
-        ))
-    });
-    let identities: Vec<_> = facts.devices.iter().map(|device| &device.identity).collect();
-    failing.chain(duplicates(&identities)).collect()
-}
-
-/// What shows that two entries are one device. A name does not: two cards of a model share it.
-fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
-    let addresses = a.pci.as_ref().zip(b.pci.as_ref());
-    if addresses.is_some_and(|(of_a, of_b)| of_a != of_b) {
-        return None;
-    }
-    if let Some((of_a, of_b)) = a.uuid.as_ref().zip(b.uuid.as_ref()) {
-        if of_a == of_b {
-            return Some(format!("UUID {of_a}"));
-        }
-        // Within one platform, the partitions of a card share its address and differ in UUID.
-        if a.platform == b.platform {
-            return None;
-        }
-    }
-    addresses.map(|(address, _)| format!("PCI address {address}"))
-}
-
-pub fn duplicates(devices: &[&Identity]) -> Vec<Finding> {
-    let duplicate = |(n, later): (usize, &&Identity)| {
-        let (first, evidence) =
-            devices[..n].iter().find_map(|first| Some((first, shared_mark(first, later)?)))?;
-        let message = format!(
-            "Devices {} and {} are the same one: both have the {evidence}.",
-            first.id, later.id
-        );
-        Some(finding(
-            "duplicate_device",
-            message,
-            format!("grep . {SYSTEM_FOLDER}/*.icd   # remove the file that you do not want"),
-        ))
-    };
-    devices.iter().enumerate().filter_map(duplicate).collect()
 }

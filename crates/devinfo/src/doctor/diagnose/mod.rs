@@ -1,22 +1,27 @@
 //! From facts to findings. A rule speaks only of something that is really missing: a setting that
 //! looks odd on a machine where everything is served is no alarm.
 
+mod devices;
 mod hardware;
 mod software;
 
 use clcore::DeviceKind;
 
-use super::facts::{DeviceFacts, Facts, Gpu, Vendor};
+use super::{
+    bus::{Gpu, Vendor},
+    facts::{DeviceFacts, Facts},
+    shell::quoted,
+    system::Package,
+};
 use crate::report::Finding;
-pub use hardware::duplicates;
+pub use devices::duplicates;
 pub use software::broken_drivers;
-
-const INSTALL_POCL: &str = "sudo apt install pocl-opencl-icd   # or your system's pocl package";
 
 /// In the order of the chain, so that the first finding is the first break.
 const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     software::loader,
     software::overrides,
+    software::wsl,
     software::driver_files,
     software::libraries,
     hardware::denied_nodes,
@@ -27,14 +32,24 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     hardware::rusticl,
     hardware::pocl_cache,
     hardware::unserved_gpus,
-    hardware::devices,
+    devices::shortfalls,
+    devices::listed_twice,
 ];
 
 pub fn all(facts: &Facts) -> Vec<Finding> {
     let mut findings: Vec<_> = RULES.iter().flat_map(|rule| rule(facts)).collect();
     if findings.is_empty() && facts.devices.is_empty() {
         let message = "The drivers load, and none of them offers a device for this machine.".into();
-        findings.push(finding("no_device", message, INSTALL_POCL));
+        findings.push(finding("no_device", message, facts.system.install(Package::Pocl)));
+    }
+    // Compilers write temporary files, and so do some of the fixes.
+    let needs_folder =
+        |found: &Finding| found.code == "compiler_broken" || found.fix.contains("mktemp");
+    if let Some(place) = findings.iter().position(needs_folder)
+        && let Some(folder) = facts.variables.get("TMPDIR").filter(|_| facts.temporary_folder_fails)
+    {
+        let message = format!("TMPDIR={} is not a folder that can be written to.", quoted(folder));
+        findings.insert(place, finding("temporary_folder", message, "unset TMPDIR"));
     }
     findings
 }
@@ -50,18 +65,6 @@ impl Vendor {
             Self::Nvidia => &["NVIDIA"],
             Self::Amd => &["AMD", "RADEON"],
             Self::Intel => &["INTEL"],
-        }
-    }
-
-    fn install_command(self) -> &'static str {
-        match self {
-            Self::Nvidia => {
-                "sudo apt install nvidia-opencl-icd   # on Ubuntu: sudo ubuntu-drivers install"
-            }
-            Self::Amd => {
-                "sudo apt install mesa-opencl-icd && export RUSTICL_ENABLE=radeonsi   # or ROCm's runtime"
-            }
-            Self::Intel => "sudo apt install intel-opencl-icd",
         }
     }
 }
@@ -92,6 +95,24 @@ impl Facts {
 
     fn misses_something(&self) -> bool {
         self.devices.is_empty() || self.unserved().next().is_some()
+    }
+
+    /// A line of shell that gets `gpu` its driver.
+    fn driver_for(&self, gpu: &Gpu) -> String {
+        match gpu.vendor {
+            // A container cannot install what only its host can pass in.
+            Vendor::Nvidia if self.in_container && !self.has_node("nvidiactl") => {
+                "docker run --gpus all ...   # with NVIDIA's container toolkit on the host".into()
+            }
+            Vendor::Intel if self.in_container && !self.has_node("renderD") => {
+                "docker run --device=/dev/dri ...".into()
+            }
+            _ => self.system.install(gpu.package.unwrap_or(Package::Pocl)),
+        }
+    }
+
+    fn is_wsl(&self) -> bool {
+        self.kernel_release.to_lowercase().contains("microsoft")
     }
 
     fn has_empty_platform(&self, platform: &str) -> bool {

@@ -2,20 +2,22 @@
 
 use clcore::DeviceKind;
 
-use super::{INSTALL_POCL, finding};
+use super::finding;
 use crate::{
     doctor::{
-        drivers::{Alone, Isolation, SYSTEM_FOLDER},
-        facts::{Facts, NVIDIA_LIBRARY, Vendor},
+        bus::Vendor,
+        drivers::{Alone, Driver, Isolation},
+        facts::{Facts, NVIDIA_LIBRARY},
+        loader::{Loader, SYSTEM_FOLDER},
         shell::quoted,
+        system::{Package, System},
     },
     report::Finding,
 };
 
 pub fn loader(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::from_iter(facts.loader_error.as_ref().map(|reason| {
-        let fix =
-            "sudo apt install ocl-icd-libopencl1   # the package is ocl-icd on Fedora and Arch";
+        let fix = facts.system.install(Package::Loader);
         finding("no_loader", format!("The OpenCL loader does not open: {reason}."), fix)
     }));
     let foreign = facts
@@ -41,43 +43,71 @@ pub fn loader(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn overrides(facts: &Facts) -> Vec<Finding> {
-    let set = |name: &'static str| {
-        Some((name, facts.variables.get(name).filter(|value| !value.is_empty())?))
+    if facts.loader_error.is_some() || !facts.misses_something() || !facts.system.has_driver_files()
+    {
+        return Vec::new();
+    }
+    let loader = facts.loader_kind;
+    let obeyed = |name: &'static str| {
+        Some((name, facts.variables.get(name).filter(|value| loader.obeys(name, value))?))
+    };
+    let ignored = |name: &str| {
+        facts.variables.get(name).filter(|value| !value.is_empty() && !loader.obeys(name, value))
     };
     let mut found = Vec::new();
     let seen = facts.drivers.len();
     let installed = facts.system_driver_files;
-    let hides =
-        facts.loader_error.is_none() && facts.misses_something() && (seen < installed || seen == 0);
-    if let Some((name, value)) =
-        set("OCL_ICD_VENDORS").or(set("OPENCL_VENDOR_PATH")).filter(|_| hides)
+    if let Some((name, value)) = obeyed("OCL_ICD_VENDORS").or(obeyed("OPENCL_VENDOR_PATH"))
+        && (seen < installed || seen == 0)
     {
+        let rule = match loader {
+            Loader::Khronos if value.is_empty() => " This loader counts an empty value as set.",
+            Loader::Khronos if value.ends_with(".icd") || value.contains(".so") => {
+                " This loader takes only a folder there, and libraries in OCL_ICD_FILENAMES."
+            }
+            _ => "",
+        };
         let message = format!(
-            "{name}={value} leaves the loader {seen} drivers, and {SYSTEM_FOLDER} has {installed}."
+            "{name}={value} leaves the loader {seen} drivers, and {SYSTEM_FOLDER} has {installed}.{rule}"
         );
         found.push(finding("stale_override", message, format!("unset {name}")));
     }
-    let ignored =
-        facts.loader.is_some() && !facts.loader_reads_filenames && facts.misses_something();
-    if let Some((name, value)) = set("OCL_ICD_FILENAMES").filter(|_| ignored) {
+    if let Some(value) = ignored("OCL_ICD_FILENAMES") {
         let libraries: Vec<_> = value.split(':').filter(|library| !library.is_empty()).collect();
-        let message =
-            format!("{name}={value} is set, but this loader ignores it and reads only .icd files.");
+        let message = format!(
+            "OCL_ICD_FILENAMES={value} is set, but this loader ignores it and reads only .icd files."
+        );
         found.push(finding("ignored_override", message, use_only(&libraries)));
+    }
+    if let Some(value) = ignored("OPENCL_VENDOR_PATH") {
+        let message = format!("OPENCL_VENDOR_PATH={value} is set, but this loader ignores it.");
+        let fix = format!("export OCL_ICD_VENDORS={}", quoted(value));
+        found.push(finding("ignored_override", message, fix));
     }
     found
 }
 
+pub fn wsl(facts: &Facts) -> Vec<Finding> {
+    let has_gpu = facts.devices.iter().any(|device| device.identity.kind == DeviceKind::Gpu);
+    if !facts.is_wsl() || has_gpu {
+        return Vec::new();
+    }
+    let (advice, package) = if facts.wsl_has_intel_gpu {
+        ("Windows has an Intel GPU, which needs Intel's driver here too.", Package::Intel)
+    } else {
+        ("Without an Intel GPU, use PoCL here, or the GPU from Windows itself.", Package::Pocl)
+    };
+    let message = format!(
+        "This is WSL (kernel {}), where Intel's driver has OpenCL and NVIDIA's has none. {advice}",
+        facts.kernel_release
+    );
+    vec![finding("wsl", message, facts.system.install(package))]
+}
+
 pub fn driver_files(facts: &Facts) -> Vec<Finding> {
     let mut found = Vec::new();
-    let wsl = facts.kernel_release.to_lowercase().contains("microsoft");
-    if wsl && !facts.devices.iter().any(|device| device.identity.kind == DeviceKind::Gpu) {
-        let message = format!(
-            "This is WSL (kernel {}), where NVIDIA's driver has no OpenCL. Use PoCL here, or the GPU from Windows itself.",
-            facts.kernel_release
-        );
-        found.push(finding("wsl", message, INSTALL_POCL));
-    } else if facts.nvidia_library_loads
+    if facts.nvidia_library_loads
+        && !facts.is_wsl()
         && !facts.has_nvidia_driver()
         && !facts.serves(Vendor::Nvidia)
         && facts.misses_something()
@@ -85,35 +115,56 @@ pub fn driver_files(facts: &Facts) -> Vec<Finding> {
         let message = format!(
             "{NVIDIA_LIBRARY} is installed, but no .icd file names it, as is usual in a container."
         );
+        let sudo = facts.system.sudo();
         let fix = format!(
-            "sudo mkdir -p {SYSTEM_FOLDER} && echo {NVIDIA_LIBRARY} | sudo tee {SYSTEM_FOLDER}/nvidia.icd"
+            "{sudo}mkdir -p {SYSTEM_FOLDER} && echo {NVIDIA_LIBRARY} | {sudo}tee {SYSTEM_FOLDER}/nvidia.icd"
         );
         found.push(finding("nvidia_icd_missing", message, fix));
     }
     if facts.system_driver_files == 0 && facts.drivers.is_empty() && facts.platforms.is_empty() {
-        let fix = facts.gpus.first().map_or(INSTALL_POCL, |gpu| gpu.vendor.install_command());
-        found.push(finding(
-            "no_driver",
-            format!("No driver is installed: {SYSTEM_FOLDER} has no .icd file."),
-            fix,
-        ));
+        let message = if facts.system.has_driver_files() {
+            format!("No driver is installed: {SYSTEM_FOLDER} has no .icd file.")
+        } else {
+            "The system offers no OpenCL driver.".into()
+        };
+        let fix = match facts.gpus.first() {
+            Some(gpu) => facts.driver_for(gpu),
+            None => facts.system.install(Package::Pocl),
+        };
+        found.push(finding("no_driver", message, fix));
     }
     found
 }
 
 pub fn libraries(facts: &Facts) -> Vec<Finding> {
-    let unloadable = facts.drivers.iter().filter_map(|driver| {
-        let Alone::DoesNotLoad(reason) = &driver.alone else { return None };
-        let fix = match &driver.file {
-            Some(file) => {
-                let file = quoted(&file.to_string_lossy());
-                format!("sudo apt install --reinstall \"$(dpkg -S {file} | cut -d: -f1)\"   # or delete the file")
-            }
-            None => "unset OCL_ICD_VENDORS OCL_ICD_FILENAMES".into(),
-        };
-        Some(finding("driver_does_not_load", format!("The driver {} does not load: {reason}.", driver.name()), fix))
-    });
-    unloadable.chain(facts.isolation.iter().flat_map(broken_drivers)).collect()
+    let unloadable = facts.drivers.iter().filter_map(|driver| unloadable(facts.system, driver));
+    let broken = facts.isolation.iter().flat_map(|found| broken_drivers(facts.system, found));
+    unloadable.chain(broken).collect()
+}
+
+fn unloadable(system: System, driver: &Driver) -> Option<Finding> {
+    let file = driver.file.as_ref().map(|file| file.to_string_lossy());
+    let (message, fix) = match &driver.alone {
+        Alone::Misspelled { meant, file_is_writable } => {
+            let file = file?;
+            let message = format!(
+                "{file} names {:?}, with stray characters that the loader takes for part of the \
+                 name. Without them the library loads.",
+                driver.library
+            );
+            let sudo = if *file_is_writable { "" } else { system.sudo() };
+            (message, format!("echo {} | {sudo}tee {}", quoted(meant), quoted(&file)))
+        }
+        Alone::DoesNotLoad(reason) => {
+            let fix = match file {
+                Some(file) => format!("{}   # or delete the file", system.reinstall(&file)),
+                None => "unset OCL_ICD_VENDORS OCL_ICD_FILENAMES".into(),
+            };
+            (format!("The driver {} does not load: {reason}.", driver.name()), fix)
+        }
+        Alone::Lists { .. } | Alone::Breaks(_) => return None,
+    };
+    Some(finding("driver_does_not_load", message, fix))
 }
 
 /// A line of shell after which any program sees only these drivers, under either loader.
@@ -128,10 +179,10 @@ fn use_only(libraries: &[&str]) -> String {
     )
 }
 
-pub fn broken_drivers(isolation: &Isolation) -> Vec<Finding> {
+pub fn broken_drivers(system: System, isolation: &Isolation) -> Vec<Finding> {
     let kept: Vec<_> = isolation.kept().collect();
     let fix = if kept.is_empty() {
-        format!("{INSTALL_POCL}; then reinstall or remove that driver")
+        format!("{}   # then reinstall or remove that driver", system.install(Package::Pocl))
     } else {
         use_only(&kept)
     };
@@ -156,11 +207,12 @@ pub fn broken_drivers(isolation: &Isolation) -> Vec<Finding> {
     if found.is_empty() {
         let message =
             format!("Listing failed ({}), and no single driver repeats it.", isolation.failure);
-        found.push(finding(
-            "listing_failed",
-            message,
-            "unset OPENCL_LAYERS LD_PRELOAD; devinfo doctor",
-        ));
+        let fix = if system.has_driver_files() {
+            "unset OPENCL_LAYERS LD_PRELOAD; devinfo doctor"
+        } else {
+            system.update_drivers()
+        };
+        found.push(finding("listing_failed", message, fix));
     }
     found
 }
