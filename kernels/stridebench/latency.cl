@@ -43,6 +43,9 @@ __kernel void warm(__global const uint *nodes, uint count, uint line, uint seed,
 // ended. The loop is unrolled by hand, since Mesa's llvmpipe cuts any loop short at 65535 rounds.
 __kernel void chase(__global const uint *nodes, uint at, uint rounds, __global uint *tally)
 {
+    // The id is 0. But with an index that is plainly the same for all items, AMD's compiler uses
+    // scalar loads, which have a cache of their own.
+    at += get_global_id(0);
     for (uint round = 0; round < rounds; round++) {
         FOUR(FOUR(at = nodes[at]));
     }

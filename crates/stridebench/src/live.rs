@@ -11,6 +11,9 @@ use crate::{
     worker::{Event, Job},
 };
 
+const BUSY: &str = "the device seems busy with other work, so its figures may be too low and \
+                    support no finding";
+
 /// Measures each selected device. `reports` gets one for each, also if it did not finish.
 pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report>) -> Result<()> {
     let view = outputs.view;
@@ -18,8 +21,14 @@ pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report
         let preface =
             if reports.is_empty() { view.preface(runner.inventory()) } else { view.gap().into() };
         app.print(&(preface + &view.head(&device.identity)))?;
-        let mut recorder =
-            Recorder { job, view, report: Report::new(device.identity.clone()), running: None };
+        let mut recorder = Recorder {
+            job,
+            view,
+            report: Report::new(device.identity.clone()),
+            running: None,
+            busy: false,
+            said_busy: false,
+        };
         let outcome = recorder.follow(app, runner, device);
         app.record(&recorder.report);
         reports.push(recorder.report);
@@ -33,6 +42,9 @@ struct Recorder<'a> {
     report: Report,
     /// The sweep that has begun and not ended.
     running: Option<&'static Row>,
+    /// Whether the device seemed busy when it was last looked at.
+    busy: bool,
+    said_busy: bool,
 }
 
 impl Recorder<'_> {
@@ -52,7 +64,14 @@ impl Recorder<'_> {
         }
         let measured: Vec<_> = self.report.sweeps.keys().map(String::as_str).collect();
         self.report.findings = sweeps::findings(&self.report, &measured);
-        outcome.and(app.print(&(text + &self.view.close(&self.report))))
+        let printed = app.print(&(text + &self.view.close(&self.report)));
+        outcome?;
+        match self.report.skipped.first() {
+            Some((sweep, reason)) if self.report.sweeps.is_empty() => Err(Error::Unsupported(
+                format!("nothing was measured: {sweep} is skipped: {reason}"),
+            )),
+            _ => printed,
+        }
     }
 
     /// Adds `event` to the report, and returns what to print for it.
@@ -66,6 +85,7 @@ impl Recorder<'_> {
                 if report.timer == Clock::Host {
                     method.timer = Clock::Host;
                 }
+                method.busy = self.busy;
                 self.running = sweeps::find(&sweep);
                 report.methods.insert(sweep.clone(), method);
                 report.sweeps.insert(sweep, Vec::new());
@@ -77,6 +97,23 @@ impl Recorder<'_> {
                 {
                     method.timer = Clock::Host;
                 }
+            }
+            Event::Busy(busy) => {
+                self.busy = busy;
+                if let Some(method) = self.running.and_then(|row| report.methods.get_mut(row.name))
+                {
+                    method.busy |= busy;
+                }
+                if busy && !std::mem::replace(&mut self.said_busy, true) {
+                    return self.take(Event::Note(BUSY.into()));
+                }
+            }
+            Event::Failed { sweep, reason } if report.points(&sweep).is_empty() => {
+                return self.take(Event::Skipped { sweep, reason });
+            }
+            Event::Failed { sweep, reason } => {
+                self.take(Event::Note(format!("{sweep} is cut short: {reason}")));
+                return self.take(Event::Ended);
             }
             Event::Note(note) => {
                 app::notice("warning", &note);

@@ -48,13 +48,13 @@ impl Buffers {
 
     /// One buffer, for footprints that grow until they are well beyond the caches.
     pub fn rising_footprints(limits: &Limits) -> Self {
-        let factor = if limits.shares_host_memory { 2 } else { 4 };
-        Self {
-            wanted_bytes: beyond_cache_bytes(limits).saturating_mul(factor),
-            count: 1,
-            most_bytes: MAX_FOOTPRINT_BYTES,
-            on_host: false,
-        }
+        let beyond_caches = beyond_cache_bytes(limits);
+        let wanted_bytes = if limits.shares_host_memory {
+            beyond_caches.saturating_mul(2)
+        } else {
+            beyond_caches.max(1 << 30)
+        };
+        Self { wanted_bytes, count: 1, most_bytes: MAX_FOOTPRINT_BYTES, on_host: false }
     }
 
     /// The size to try: the user's if they gave one, and a tiny one on a simulator.
@@ -64,18 +64,25 @@ impl Buffers {
     }
 
     /// The most that each may have, given what the host can spare.
-    pub fn allowed_bytes(&self, limits: &Limits, host_bytes: Option<u64>) -> u64 {
+    pub fn allowed_bytes(&self, limits: &Limits, host_bytes: u64) -> u64 {
         let uses_host = limits.shares_host_memory || self.on_host;
-        let host = host_bytes.filter(|_| uses_host).unwrap_or(u64::MAX);
+        let host = if uses_host { host_bytes } else { u64::MAX };
         let share = limits.global_bytes.min(host) / 4 * 3 / self.count;
         share.min(limits.max_buffer_bytes).min(self.most_bytes)
     }
 }
 
-/// The reported cache may be the wrong level by a factor of ten or more, hence the floor.
+/// Four times the largest cache that the device may have. The reported one is only a lower bound:
+/// it may be the first level, or one of a dozen. But caches grow with the device.
 pub fn beyond_cache_bytes(limits: &Limits) -> u64 {
-    let floor = if limits.kind == DeviceKind::Cpu { 128 << 20 } else { 256 << 20 };
-    limits.cache_bytes.saturating_mul(4).max(floor)
+    const MIB: u64 = 1 << 20;
+    let assumed_cache = match limits.kind {
+        DeviceKind::Cpu => (4 * MIB * limits.compute_units).max(32 * MIB),
+        // A laptop's whole memory says little about its GPU, but a server's does.
+        _ if limits.shares_host_memory => (limits.global_bytes / 512).clamp(64 * MIB, 256 * MIB),
+        _ => (limits.global_bytes / 128).clamp(64 * MIB, 256 * MIB),
+    };
+    limits.cache_bytes.max(assumed_cache).saturating_mul(4)
 }
 
 pub fn whole_granules(bytes: u64) -> u64 {
@@ -98,6 +105,31 @@ pub fn footprints(most: u64, per_doubling: u64) -> Vec<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn limits(kind: &str, shared: bool, units: u64, global_gib: u64, cache_kib: u64) -> Limits {
+        let limits = serde_json::json!({
+            "kind": kind, "shares_host_memory": shared, "compute_units": units,
+            "global_bytes": global_gib << 30, "max_buffer_bytes": global_gib << 30,
+            "local_bytes": 0, "constant_bytes": 0, "cache_bytes": cache_kib << 10,
+            "alignment_bytes": 128, "max_group_size": 256, "extensions": [],
+        });
+        serde_json::from_value(limits).unwrap()
+    }
+
+    #[test]
+    fn memory_lies_four_times_beyond_the_real_cache_whatever_is_reported() {
+        let real_caches_mib = [
+            ("MI300X", limits("gpu", false, 304, 192, 32), 256),
+            ("MI300A", limits("gpu", true, 228, 128, 32), 256),
+            ("Radeon RX 6900 XT", limits("gpu", false, 40, 16, 16), 128),
+            ("H200", limits("gpu", false, 132, 140, 4224), 60),
+            ("an EPYC with twelve caches", limits("cpu", true, 192, 768, 32 << 10), 12 * 32),
+        ];
+        for (name, limits, real_mib) in real_caches_mib {
+            assert!(beyond_cache_bytes(&limits) >= 4 * (real_mib << 20), "{name}");
+        }
+        assert_eq!(beyond_cache_bytes(&limits("gpu", true, 96, 16, 1024)), 256 << 20);
+    }
 
     #[test]
     fn footprints_rise_evenly_within_each_doubling() {

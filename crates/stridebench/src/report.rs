@@ -54,6 +54,12 @@ pub struct Method {
     pub size_bytes: u64,
     /// A footprint from this size on is taken to lie beyond every cache.
     pub beyond_cache_bytes: u64,
+    /// The cache that the driver reports, which may be any level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reported_cache_bytes: Option<u64>,
+    /// Whether the device seemed busy with other work before or after the sweep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub busy: bool,
 }
 
 /// The part of a [`Method`] that does not depend on the device.

@@ -16,11 +16,11 @@ pub fn reopen(app: &mut App, path: &Path) -> Result<Vec<Report>> {
 pub fn merge(app: &mut App, paths: &[PathBuf]) -> Result<Vec<Report>> {
     let mut all = Vec::new();
     for path in paths {
-        let entries = app.read_saved::<Value>(path)?.results;
-        entries.iter().for_each(|entry| app.record(entry));
+        let saved = app.read_saved::<Value>(path)?;
+        saved.results.iter().for_each(|entry| app.record_from(entry, saved.host()));
         let from_file =
             |report| Report { file: (paths.len() > 1).then(|| text::path(path)), ..report };
-        all.extend(reports(entries, path)?.into_iter().map(from_file));
+        all.extend(reports(saved.results, path)?.into_iter().map(from_file));
     }
     Ok(all)
 }

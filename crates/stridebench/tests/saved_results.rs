@@ -176,3 +176,68 @@ fn compare_does_not_pass_a_run_that_failed() {
     let compare = run("compare old.json new.json").file("old.json", saved("h200"));
     compare.file("new.json", new.to_string()).go().exits(1).complains("new.json did not finish");
 }
+
+fn compare(old: &Value, new: &Value, flags: &str) -> testkit::Outcome {
+    let run = run(&format!("compare old.json new.json {flags}"));
+    run.file("old.json", old.to_string()).file("new.json", new.to_string()).go()
+}
+
+/// One machine with `count` H100s, of which the nth reads at 1000 (n + 1) GB/s.
+fn machine(count: usize) -> Value {
+    let mut machine = document("h100");
+    let card = |n: usize| {
+        let mut card = machine["results"][0].clone();
+        card["device"]["id"] = json!(format!("1:{n}"));
+        card["device"]["pci"] = json!(format!("0000:{n:02x}:00.0"));
+        card["device"]["uuid"] = json!(format!("card-{n}"));
+        card["sweeps"]["stream"][0]["gb_per_s"] = json!(1000 * (n + 1));
+        card
+    };
+    machine["results"] = (0..count).map(card).collect();
+    machine
+}
+
+#[test]
+fn compare_pairs_cards_by_identity_and_names_one_that_is_gone() {
+    let old = machine(3);
+    let mut new = old.clone();
+    new["results"].as_array_mut().unwrap().reverse();
+    compare(&old, &new, "").exits(0);
+    new["results"].as_array_mut().unwrap().remove(1);
+    compare(&old, &new, "").exits(1).prints("Missing from the new file: 1:1 NVIDIA H100");
+    assert_eq!(compare(&old, &new, "--json").json()["only_in_old"][0]["pci"], "0000:01:00.0");
+    compare(&new, &old, "").exits(0).prints("Only in the new file: 1:1");
+    compare(&old, &new, "-d 02:00.0").exits(0);
+}
+
+#[test]
+fn compare_does_not_pass_what_the_new_run_skipped_or_it_cannot_read() {
+    let old = document("h100");
+    let mut new = old.clone();
+    let entry = &mut new["results"][0];
+    for key in ["sweeps", "methods"] {
+        entry[key].as_object_mut().unwrap().retain(|name, _| name == "transfer");
+    }
+    entry["skipped"] = json!({ "banks": "no room" });
+    entry["sweeps"]["transfer"].as_array_mut().unwrap().retain(|point| point["memory"] != "pinned");
+    let outcome = compare(&old, &new, "");
+    for what in ["stride: the new", "latency: the new", "banks: no room", "transfer to_host pinned"]
+    {
+        outcome.exits(1).prints(&format!("Not compared: {what}"));
+    }
+    let mut later = old.clone();
+    later["results"][0]["sweeps"]["teleport"] = json!([]);
+    compare(&later, &later, "").exits(1).prints("Not compared: teleport");
+}
+
+#[test]
+fn a_figure_takes_many_devices_and_merged_entries_keep_their_host() {
+    let mut running = run("plot many.json --svg out.svg --json")
+        .file("many.json", machine(9).to_string())
+        .start();
+    assert_eq!(running.finish().exits(0).json()["results"][8]["host"], machine(1)["host"]);
+    let svg = running.read("out.svg");
+    let swatches = svg.lines().filter(|line| line.contains(r#"width="12" height="12""#));
+    let colours = swatches.filter_map(|line| line.split("fill=").nth(1));
+    assert_eq!(colours.collect::<std::collections::BTreeSet<_>>().len(), 9);
+}

@@ -72,7 +72,7 @@ fn classic_prints_the_total_of_twenty_launches_and_saves_one() {
     let shown = rows(&run("show c.json").file("c.json", &document.stdout).go().stdout);
     assert!((shown[1][1] / number(point, "time_s") - 20.0).abs() < 0.02);
     run("--classic --strides 1").faults("idle classic 7").go().exits(1).complains("did nothing");
-    run("--classic").drivers(&[Driver::Oclgrind]).go().exits(0).complains("stride is skipped");
+    run("--classic").drivers(&[Driver::Oclgrind]).go().exits(3).complains("stride is skipped");
 }
 
 #[test]
@@ -205,13 +205,13 @@ fn a_devices_limits_skip_a_sweep_or_shape_it() {
     let result = run("banks --json")
         .faults(&property(0x1023, &1024u64.to_ne_bytes()))
         .go()
-        .exits(0)
+        .exits(3)
         .result();
     assert!(result["skipped"]["banks"].as_str().unwrap().contains("local memory"));
     run("--type double --size 1")
         .faults(&property(0x1030, b"\0"))
         .go()
-        .exits(0)
+        .exits(3)
         .complains("cl_khr_fp64");
     let single =
         run("all --strides 1 --size 16KiB --json").faults("group-limit 1").go().exits(0).result();
@@ -289,4 +289,50 @@ fn a_live_run_fits_a_terminal_and_closes_with_its_summary() {
     assert!(SWEEPS.iter().all(|sweep| summary.contains(&format!("\n{sweep} "))), "{summary}");
     let alone = run("--size 16KiB --strides 1 --summary").go();
     assert!(alone.exits(0).stdout.starts_with("Summary of 0:0"), "{}", alone.stdout);
+}
+
+#[test]
+fn a_failure_that_is_not_about_size_shrinks_nothing_and_spoils_only_its_own_rows() {
+    let outcome =
+        run("all --strides 1 --size 256KiB --json").faults("error clCreateKernel 2 -59").go();
+    let result =
+        outcome.exits(3).ensure(!outcome.stderr.contains("shrinking"), "it shrank").result();
+    assert!(result["skipped"]["stride"].as_str().unwrap().contains("-59"), "{result}");
+    assert_eq!(result["sweeps"].as_object().unwrap().keys().collect::<Vec<_>>(), SWEEPS[1..]);
+
+    let outcome =
+        run("transfer --size 256KiB --json").faults("error clEnqueueMapBuffer 1+ -5").go();
+    let result = outcome.exits(0).complains("rows for to_host pinned are missing").result();
+    assert_eq!(result["methods"]["transfer"]["size_bytes"], 256 << 10);
+    let points = result["sweeps"]["transfer"].as_array().unwrap();
+    assert_eq!(points.iter().filter(|point| point["memory"] == "pageable").count(), 8);
+    assert_eq!(points.len(), 9);
+}
+
+#[test]
+fn a_busy_device_is_said_to_be_before_the_first_point_and_yields_no_finding() {
+    let outcome = run("stream --size 64KiB --json").faults("timer zero; turns 1000 4000").go();
+    let result = outcome.exits(0).complains("seems busy").result();
+    assert_eq!(result["methods"]["stream"]["busy"], true);
+    let cut_short =
+        run("--size 64KiB").faults("timer zero; turns 1000 4000; crash clCreateBuffer 2").go();
+    cut_short.exits(3).complains("seems busy");
+}
+
+/// A scalar load would measure a cache that ordinary loads never use.
+#[test]
+fn the_chase_uses_vector_loads_on_amd() {
+    let source =
+        ["clcore/random.cl", "stridebench/tally.cl", "stridebench/latency.cl"].map(|name| {
+            std::fs::read_to_string(testkit::repository(&format!("kernels/{name}"))).unwrap()
+        });
+    // Without AMD's libraries, the id must be spelt as their header does it.
+    let id = "#define get_global_id(axis) __builtin_amdgcn_workitem_id_x()\n";
+    for chip in ["gfx1030", "gfx90a"] {
+        let flags = format!("-target amdgcn-amd-amdhsa -mcpu={chip} -nogpulib -O3 -S -o - k.cl");
+        let clang = Run::new("clang-15", &format!("{flags} -DLAUNCHES=0 -DTOTAL=32"));
+        let outcome = clang.file("k.cl", id.to_string() + &source.concat()).go();
+        let chase = outcome.exits(0).stdout.split("\nchase:").nth(1).unwrap();
+        assert!(chase.matches("global_load_dword").count() >= 16, "{chase}");
+    }
 }

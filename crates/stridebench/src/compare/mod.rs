@@ -4,7 +4,12 @@ mod render;
 
 use std::{collections::HashMap, path::Path};
 
-use clcore::{Error, Identity, Result, text};
+use clcore::{
+    Error, Identity, Result, app,
+    files::{self, Pair},
+    text,
+};
+use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -16,6 +21,30 @@ use crate::{
     sweeps::{self, Row},
 };
 
+/// Everything that the verdict rests on.
+struct Outcome<'a> {
+    comparisons: Vec<Comparison<'a>>,
+    only_old: Vec<&'a Identity>,
+    only_new: Vec<&'a Identity>,
+    /// The points that a failed run lacks may be the very ones that went wrong.
+    unfinished: bool,
+    tolerance: f64,
+}
+
+impl Outcome<'_> {
+    fn points(&self) -> impl Iterator<Item = &Ratio> {
+        self.comparisons.iter().flat_map(|comparison| &comparison.points)
+    }
+
+    fn lacks_something(&self) -> bool {
+        !self.only_old.is_empty() || self.comparisons.iter().any(|own| !own.missing.is_empty())
+    }
+
+    fn passed(&self) -> bool {
+        !self.unfinished && !self.lacks_something() && !self.points().any(|point| point.slower)
+    }
+}
+
 #[derive(Serialize)]
 struct Comparison<'a> {
     device: &'a Identity,
@@ -24,6 +53,8 @@ struct Comparison<'a> {
     points: Vec<Ratio>,
     /// Points that only one of the two has.
     unmatched: usize,
+    /// The old result's sweeps and curves that could not be compared, each with the reason.
+    missing: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -48,34 +79,87 @@ struct Ratio {
 pub fn run(app: &mut App, old_path: &Path, new_path: &Path, tolerance: f64) -> Result<()> {
     let old = saved::reports(app.read_saved(old_path)?.results, old_path)?;
     let new = app.read_saved(new_path)?;
-    // The points that a failed run lacks may be the very ones that went wrong.
-    let unfinished = new.error().is_some();
+    let unfinished = new.error().is_some() || !new.unfinished.is_empty();
     let new = saved::reports(new.results, new_path)?;
-    if old.len() != new.len() || old.is_empty() {
-        let why = format!("cannot pair {} old results with {} new ones", old.len(), new.len());
-        return Err(Error::Usage(why));
+    if old.is_empty() {
+        return Err(Error::Usage(format!(
+            "{} holds no result to compare with",
+            text::path(old_path)
+        )));
     }
-    let comparisons = old.iter().zip(&new).map(|(old, new)| compare(old, new, tolerance));
-    let comparisons = comparisons.collect::<Result<Vec<_>>>()?;
-    let mut points = comparisons.iter().flat_map(|comparison| &comparison.points);
-    if unfinished || points.any(|point| point.slower) {
+    for (reports, path) in [(&old, old_path), (&new, new_path)] {
+        if reports.iter().flat_map(|report| report.methods.values()).any(|method| method.busy) {
+            app::notice("warning", &format!("{} was measured on a busy device", text::path(path)));
+        }
+    }
+    let [old_devices, new_devices] =
+        [&old, &new].map(|reports| reports.iter().map(|report| &report.device).collect::<Vec<_>>());
+    let mut outcome = Outcome {
+        comparisons: Vec::new(),
+        only_old: Vec::new(),
+        only_new: Vec::new(),
+        unfinished,
+        tolerance,
+    };
+    for pair in files::pair(&old_devices, &new_devices) {
+        match pair {
+            Pair::Both(before, after) => {
+                outcome.comparisons.push(compare(&old[before], &new[after], tolerance)?)
+            }
+            Pair::OnlyFirst(before) => outcome.only_old.push(old_devices[before]),
+            Pair::OnlySecond(after) => outcome.only_new.push(new_devices[after]),
+        }
+    }
+    if !outcome.passed() {
         app.fail();
     }
-    comparisons.iter().for_each(|comparison| app.record(comparison));
-    app.print(&render::text(&comparisons, unfinished, app.page()))
+    outcome.comparisons.iter().for_each(|comparison| app.record(comparison));
+    app.attach("only_in_old", &outcome.only_old);
+    app.attach("only_in_new", &outcome.only_new);
+    app.print(&render::text(&outcome, app.page()))
 }
 
 fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Comparison<'a>> {
     let mut points = Vec::new();
-    for row in sweeps::ALL {
+    let mut missing = Vec::new();
+    for row in sweeps::within(old) {
         points.extend(compare_sweep(row, old, new, tolerance)?);
+        missing.extend(lacking(row, old, new, &points));
     }
-    if points.is_empty() {
+    missing
+        .extend(old.left_out.iter().map(|sweep| format!("{sweep}: this version does not know it")));
+    // Two whole runs of different sweeps are the wrong files, and not a result that got worse.
+    if points.is_empty() && new.skipped.is_empty() && !new.sweeps.is_empty() {
         return Err(Error::Usage("the two results have no point in common".into()));
     }
     let total: usize = old.sweeps.values().chain(new.sweeps.values()).map(Vec::len).sum();
     let unmatched = total.saturating_sub(2 * points.len());
-    Ok(Comparison { device: &new.device, old_device: &old.device, tolerance, points, unmatched })
+    Ok(Comparison {
+        device: &new.device,
+        old_device: &old.device,
+        tolerance,
+        points,
+        unmatched,
+        missing,
+    })
+}
+
+/// What `new` lacks of a sweep in `old`: all of it, or whole curves. Single points may rightly
+/// differ, since their sizes follow the device.
+fn lacking(row: &Row, old: &Report, new: &Report, compared: &[Ratio]) -> Vec<String> {
+    let sweep = row.name;
+    if !old.points(sweep).is_empty() && compared.last().is_none_or(|last| last.sweep != sweep) {
+        let why =
+            new.skipped.get(sweep).map_or("the new result has none of its points", String::as_str);
+        return vec![format!("{sweep}: {why}")];
+    }
+    let [old_curves, new_curves] = [old, new].map(|report| -> IndexSet<_> {
+        report.points(sweep).iter().map(|point| point.labels(row.axes.curves).join(" ")).collect()
+    });
+    let lacked = old_curves.difference(&new_curves);
+    lacked
+        .map(|curve| format!("{}: the new result lacks it", [sweep, curve].join(" ").trim_end()))
+        .collect()
 }
 
 fn compare_sweep(

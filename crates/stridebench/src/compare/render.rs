@@ -5,17 +5,23 @@ use clcore::{
     units::significant,
 };
 
-use super::{Comparison, Ratio};
+use super::{Comparison, Outcome, Ratio};
 
 /// On a terminal, each sweep lists at most this many of its changes.
 const LISTED_CHANGES: usize = 8;
 
-pub fn text(comparisons: &[Comparison], unfinished: bool, page: Page) -> String {
+pub fn text(outcome: &Outcome, page: Page) -> String {
+    let comparisons = outcome.comparisons.iter();
+    let only_old =
+        outcome.only_old.iter().map(|device| format!("Missing from the new file: {device}\n"));
+    let only_new =
+        outcome.only_new.iter().map(|device| format!("Only in the new file: {device}\n"));
+    let unpaired: String = only_old.chain(only_new).collect();
     if page == Page::PIPED {
-        return comparisons.iter().map(every_point).collect();
+        return comparisons.map(every_point).collect::<String>() + &unpaired;
     }
-    let devices: String = comparisons.iter().map(|comparison| changes(comparison) + "\n").collect();
-    page.fold(&(devices + &verdict(comparisons, unfinished)))
+    let devices: String = comparisons.map(|comparison| changes(comparison) + "\n").collect();
+    page.fold(&(devices + &unpaired + &verdict(outcome)))
 }
 
 fn devices(comparison: &Comparison) -> String {
@@ -27,10 +33,14 @@ fn heading() -> String {
 }
 
 fn unmatched(comparison: &Comparison) -> String {
-    match comparison.unmatched {
+    let mut out = match comparison.unmatched {
         0 => String::new(),
         count => format!("{count} points are in only one of the files.\n"),
-    }
+    };
+    out.extend(
+        comparison.missing.iter().map(|what| format!("Not compared: {}.\n", text::clean(what))),
+    );
+    out
 }
 
 fn every_point(comparison: &Comparison) -> String {
@@ -87,20 +97,24 @@ fn change(point: &Ratio) -> String {
     format!("  {label:<27}{old:>9} → {new:<8} {unit:<5}{ratio:>7.3}x {word}\n")
 }
 
-fn verdict(comparisons: &[Comparison], unfinished: bool) -> String {
-    let points = || comparisons.iter().flat_map(|comparison| &comparison.points);
-    let slower = points().filter(|point| point.slower).count();
-    let passed = slower == 0 && !unfinished;
-    let word = text::verdict(if passed { "Passed:" } else { "Failed:" }, passed);
-    let devices = match comparisons.len() {
+fn verdict(outcome: &Outcome) -> String {
+    let word =
+        text::verdict(if outcome.passed() { "Passed:" } else { "Failed:" }, outcome.passed());
+    let devices = match outcome.comparisons.len() {
         1 => String::new(),
         count => format!(" on {count} devices"),
     };
-    let tolerance = 100.0 * comparisons.first().map_or(0.0, |first| first.tolerance);
-    let cut_short = if unfinished { " The new run did not finish." } else { "" };
-    format!(
-        "{word} {slower} of {} points{devices} are slower by more than {tolerance:.1}% and their \
-         noise.{cut_short}\n",
-        points().count()
-    )
+    let mut out = format!(
+        "{word} {} of {} points{devices} are slower by more than {:.1}% and their noise.",
+        outcome.points().filter(|point| point.slower).count(),
+        outcome.points().count(),
+        100.0 * outcome.tolerance
+    );
+    if outcome.lacks_something() {
+        out += " Not all of the old result could be compared.";
+    }
+    if outcome.unfinished {
+        out += " The new run did not finish.";
+    }
+    out + "\n"
 }

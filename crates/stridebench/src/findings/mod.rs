@@ -14,7 +14,10 @@ use crate::{
 
 /// What a sweep draws its conclusions from.
 pub struct Evidence<'a> {
-    pub points: &'a [Point],
+    /// The quiet points. Nothing else may support a finding.
+    pub points: Vec<&'a Point>,
+    /// These too, noisy ones included. They may speak against a finding.
+    pub all: &'a [Point],
     pub method: &'a Method,
     pub device: DeviceKind,
     /// The names of all the sweeps in this run.
@@ -106,18 +109,35 @@ pub fn digest<F: Fact>(finding: &Finding) -> Digest {
 }
 
 impl<'a> Evidence<'a> {
-    /// The point at which `key` is `number`.
+    /// The quiet point at which `key` is `number`.
     pub fn at(&self, key: Key, number: u64) -> Option<&'a Point> {
-        self.points.iter().find(|point| point.number(key) == Some(number))
+        self.points.iter().copied().find(|point| point.number(key) == Some(number))
     }
 
     pub fn typical_spread(&self) -> f64 {
         median(&self.points.iter().map(|point| point.spread).collect::<Vec<_>>())
     }
 
-    /// Whether the typical point is too uncertain for the curve's shape to be trusted.
-    pub fn too_noisy(&self) -> bool {
-        self.typical_spread() > 0.15
+    /// Whether a point was measured where `key` is `number`, quiet or not.
+    pub fn was_measured(&self, key: Key, number: u64) -> bool {
+        self.all.iter().any(|point| point.number(key) == Some(number))
+    }
+
+    pub fn is_quiet(&self, point: &Point) -> bool {
+        self.points.iter().any(|quiet| std::ptr::eq(*quiet, point))
+    }
+
+    pub fn is_mostly_quiet(&self) -> bool {
+        2 * self.points.len() > self.all.len()
+    }
+
+    /// Why there are too few quiet points, for a finding that is unclear.
+    pub fn disturbance(&self) -> &'static str {
+        if self.method.busy {
+            "the device was busy with other work"
+        } else {
+            "too many points are noisy"
+        }
     }
 
     /// The end of a sentence about memory, if a cache may have helped.

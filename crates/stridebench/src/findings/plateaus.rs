@@ -20,6 +20,9 @@ const OVERFULL: f64 = 2.5;
 /// A cost that drops by this factor as the footprint grows was disturbed.
 const RELAPSE: f64 = 1.4;
 
+/// A cost this far along from one plateau to the next, by ratios, has clearly left the first.
+const NEARLY_THERE: f64 = 0.8;
+
 /// What counts as a plateau.
 pub struct Rule {
     /// It has at least this many points,
@@ -38,6 +41,11 @@ pub struct Plateau {
     pub last_bytes: u64,
     /// The largest footprint whose cost is nearer to this plateau than to the next.
     pub capacity_bytes: u64,
+    /// The first quiet footprint that has clearly outgrown it, if noisy ones lie between. Its true
+    /// end may then be anywhere up to there.
+    pub blurred_until_bytes: Option<u64>,
+    /// Whether a run of noisy points before it is long enough to hide another plateau.
+    pub follows_a_gap: bool,
 }
 
 impl Plateau {
@@ -68,19 +76,39 @@ pub fn find(
     let levels = levels(&costs, rule);
     let on_plateaus: usize = levels.iter().map(|level| level.places.len()).sum();
     // No cache makes the cost fall, or leaves most points off any plateau.
-    if evidence.too_noisy() || relapses(&costs) || 2 * on_plateaus < costs.len() {
-        return Err("the curve is noisy or too short");
+    if relapses(&costs) || 2 * on_plateaus < costs.len() {
+        return Err("the curve does not rise in steps");
     }
     if levels.len() < 2 {
-        return Err("the curve shows no step between two flat stretches");
+        let no_step = "the curve shows no step between two flat stretches";
+        return Err(if evidence.is_mostly_quiet() { no_step } else { evidence.disturbance() });
     }
-    let plateau = |(n, level): (usize, &Level)| Plateau {
-        cost: level.cost,
-        first_bytes: footprints[level.flattest.start],
-        last_bytes: footprints[level.flattest.end - 1],
-        capacity_bytes: footprints[last_held(&costs, level, levels.get(n + 1))],
+    let plateau = |(n, level): (usize, &Level)| {
+        let next = levels.get(n + 1);
+        let capacity_bytes = footprints[last_held(&costs, level, next)];
+        let outgrown = next.map(|next| footprints[first_outgrown(&costs, level, next)]);
+        let previous_end = levels[..n].last().map_or(0, |before| footprints[before.places.end - 1]);
+        Plateau {
+            cost: level.cost,
+            first_bytes: footprints[level.flattest.start],
+            last_bytes: footprints[level.flattest.end - 1],
+            capacity_bytes,
+            blurred_until_bytes: outgrown
+                .filter(|&bytes| longest_noisy_run(evidence, capacity_bytes..bytes) > 0),
+            follows_a_gap: longest_noisy_run(
+                evidence,
+                previous_end..footprints[level.places.start],
+            ) >= rule.shortest,
+        }
     };
     Ok(levels.iter().enumerate().map(plateau).collect())
+}
+
+fn longest_noisy_run(evidence: &Evidence, footprints: Range<u64>) -> usize {
+    let within =
+        |point: &&Point| point.number(FOOTPRINT).is_some_and(|at| footprints.contains(&at));
+    let points: Vec<_> = evidence.all.iter().filter(within).collect();
+    points.split(|point| evidence.is_quiet(point)).map(<[_]>::len).max().unwrap_or(0)
 }
 
 /// A median of three removes a lone spike and leaves a step where it is.
@@ -128,6 +156,13 @@ fn last_held(costs: &[f64], level: &Level, next: Option<&Level>) -> usize {
     let Some(next) = next else { return last };
     let most = (costs[last] * next.cost).sqrt().min(OVERFULL * level.cost);
     (level.places.end..next.places.start).take_while(|&at| costs[at] < most).last().unwrap_or(last)
+}
+
+/// The first place after `level` whose cost is clearly beyond it.
+fn first_outgrown(costs: &[f64], level: &Level, next: &Level) -> usize {
+    let least = level.cost * (next.cost / level.cost).powf(NEARLY_THERE).min(OVERFULL);
+    let between = last_held(costs, level, Some(next)) + 1..next.places.start;
+    between.into_iter().find(|&at| costs[at] >= least).unwrap_or(next.places.start)
 }
 
 fn ratio(costs: &[f64]) -> f64 {

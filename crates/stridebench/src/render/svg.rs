@@ -65,13 +65,6 @@ impl ValueFormatter<f64> for Axis {
 
 /// `None` if the reports have no points.
 pub fn figure(reports: &[Report]) -> Result<Option<String>> {
-    if reports.len() > COLOURS.len() {
-        return Err(Error::Usage(format!(
-            "a figure holds {} devices, and there are {}",
-            COLOURS.len(),
-            reports.len()
-        )));
-    }
     let reports: Vec<_> = reports.iter().collect();
     let panels: Vec<_> = sweeps::ALL.iter().filter_map(|row| Panel::of(row, &reports)).collect();
     if panels.is_empty() {
@@ -84,7 +77,9 @@ pub fn figure(reports: &[Report]) -> Result<Option<String>> {
 }
 
 pub fn colour_of_device(device: usize) -> RGBColor {
-    COLOURS[device % COLOURS.len()]
+    // Past the palette, steps of the golden angle keep any number of hues apart.
+    let (red, green, blue) = HSLColor((device as f64 * 0.382).fract(), 0.7, 0.35).rgb();
+    COLOURS.get(device).copied().unwrap_or(RGBColor(red, green, blue))
 }
 
 pub fn style(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {

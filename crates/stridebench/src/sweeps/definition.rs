@@ -36,6 +36,11 @@ pub trait Sweep {
 
     fn findings(evidence: &Evidence) -> Vec<Conclusion<Self::Fact>>;
 
+    /// Whether a point is steady enough to support a finding.
+    fn is_quiet(point: &Point) -> bool {
+        !point.noisy
+    }
+
     /// What was done, as in "a random pointer chase".
     fn subject(method: &Method) -> String;
 
@@ -117,6 +122,7 @@ pub struct Row {
     pub plan: fn(&Value, &Limits) -> Plan,
     pub measure: fn(&Bench, &Value, u64) -> Result<()>,
     pub findings: fn(&Evidence) -> Vec<Finding>,
+    pub is_quiet: fn(&Point) -> bool,
     pub digest: fn(&Finding) -> Digest,
     pub subject: fn(&Method) -> String,
     pub legend: fn(&Method) -> String,
@@ -140,6 +146,7 @@ impl Row {
             findings: |evidence| {
                 S::findings(evidence).into_iter().map(|found| found.saved(S::NAME)).collect()
             },
+            is_quiet: S::is_quiet,
             digest: findings::digest::<S::Fact>,
             subject: S::subject,
             legend: S::legend,

@@ -51,9 +51,11 @@ pub fn findings(report: &Report, sweeps: &[&str]) -> Vec<Finding> {
         return within(report).take(1).map(refusal).collect();
     }
     let of_sweep = |row: &Row| {
-        let points = Some(report.points(row.name)).filter(|points| !points.is_empty())?;
+        let all = Some(report.points(row.name)).filter(|points| !points.is_empty())?;
         let method = report.methods.get(row.name)?;
-        Some((row.findings)(&Evidence { points, method, device: report.device.kind, sweeps }))
+        // Beside other work, a point can be steady and still far too low.
+        let points = all.iter().filter(|point| !method.busy && (row.is_quiet)(point)).collect();
+        Some((row.findings)(&Evidence { points, all, method, device: report.device.kind, sweeps }))
     };
     within(report).filter_map(of_sweep).flatten().collect()
 }

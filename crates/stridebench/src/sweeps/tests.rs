@@ -9,13 +9,24 @@ use crate::{plan, point::Point};
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
 
+fn read(path: &str) -> Report {
+    let path = testkit::repository(&format!("crates/stridebench/tests/{path}.json"));
+    let mut document: Value =
+        serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
+    serde_json::from_value(document["results"][0].take()).unwrap()
+}
+
 fn recorded(name: &str) -> Report {
-    let text = std::fs::read_to_string(testkit::repository(&format!(
-        "crates/stridebench/tests/saved/{name}.json"
-    )))
-    .unwrap();
-    serde_json::from_value(serde_json::from_str::<Value>(&text).unwrap()["results"][0].take())
-        .unwrap()
+    read(&format!("saved/{name}"))
+}
+
+/// A run from which the first release drew a false conclusion.
+fn misread(name: &str) -> Report {
+    read(&format!("curves/{name}"))
+}
+
+fn sentences(report: &Report) -> String {
+    of(report).iter().map(|finding| finding["message"].as_str().unwrap()).collect()
 }
 
 /// The findings as a script sees them.
@@ -80,20 +91,94 @@ fn an_h100_has_a_first_level_a_split_second_and_32_banks() {
 
 /// `lscpu` gives 32 KiB and 1 MiB for a core of that machine.
 #[test]
-fn a_cpu_has_its_first_two_levels_and_no_banks() {
-    let report = recorded("pocl");
-    assert_within(
-        values(&report, "cache_level", "size_bytes")[..2].into(),
-        &[(16.0 * KIB, 64.0 * KIB), (512.0 * KIB, 2.0 * MIB)],
-    );
+fn a_noisy_cpu_gets_true_levels_or_none() {
+    for report in [recorded("pocl"), misread("latency-level-4"), misread("latency-noisy")] {
+        for finding in of(&report).iter().filter(|finding| finding["code"] == "cache_level") {
+            let real = [32.0 * KIB, MIB][finding["level"].as_u64().unwrap() as usize - 1];
+            assert_within(
+                vec![finding["size_bytes"].as_f64().unwrap()],
+                &[(real / 1.5, real * 1.5)],
+            );
+        }
+        assert!(sentences(&report).contains("unclear"));
+        assert!(values(&report, "memory_latency", "latency_ns").iter().all(|ns| *ns < 200.0));
+    }
+}
+
+#[test]
+fn a_cpu_has_no_banks_once_its_points_are_quiet() {
+    let mut report = recorded("pocl");
+    assert!(sentences(&report).contains("banks: unclear, since too many points are noisy"));
+    report.sweeps["banks"].iter_mut().for_each(|point| point.noisy = false);
     assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
 }
 
-/// The level sizes and the memory latency found on a CPU, from (up to bytes, nanoseconds).
-fn on_a_cpu(stretches: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
+#[test]
+fn neither_noisy_points_nor_a_busy_device_support_any_finding() {
+    let mut noisy = recorded("h100");
+    for point in noisy.sweeps.values_mut().flatten() {
+        point.noisy = true;
+        point.spread = 0.3;
+    }
+    let mut busy = recorded("h100");
+    busy.methods.values_mut().for_each(|method| method.busy = true);
+    for (report, why) in [(noisy, "points are noisy"), (busy, "the device was busy")] {
+        let found = of(&report);
+        assert!(ALL.iter().all(|row| found.iter().any(|finding| finding["sweep"] == row.name)));
+        for finding in found {
+            assert!(finding["code"] == "unclear" && finding.to_string().contains(why), "{finding}");
+        }
+    }
+}
+
+/// An H200 beside `maxalloc test`. Two of its points are steady, at half their true speed.
+#[test]
+fn a_quiet_point_below_a_noisy_one_is_not_the_peak() {
+    assert_eq!(values(&misread("busy-h200"), "peak", "gb_per_s"), [0.0; 0]);
+}
+
+#[test]
+fn a_cached_doubling_is_not_said_to_halve() {
+    let mut report = misread("still-halves");
+    assert!(sentences(&report).contains("granularity: unclear, since too many points are noisy"));
+    report.sweeps.values_mut().flatten().for_each(|point| point.noisy = false);
+    assert!(sentences(&report).contains("halves up to stride 32, and a cache may have helped"));
+}
+
+#[test]
+fn drift_between_two_copies_on_a_cpu_is_no_gain_from_pinning() {
+    assert_eq!(sentences(&misread("pinning")).matches("no clear difference").count(), 2);
+}
+
+#[test]
+fn a_share_of_a_cpus_last_cache_is_not_given_as_its_size() {
+    let steps = [(32.0 * KIB, 1.8), (512.0 * KIB, 4.7), (4.0 * MIB, 19.0), (256.0 * MIB, 110.0)];
+    let mut report = cpu_with(&steps);
+    report.methods["latency"].reported_cache_bytes = Some(48 << 20);
+    assert_eq!(values(&report, "cache_level", "size_bytes"), [32.0 * KIB, 512.0 * KIB]);
+    assert!(sentences(&report).contains("got 4 MiB of a cache that is reported as 48 MiB"));
+    report.methods["latency"].reported_cache_bytes = Some(4 << 20);
+    assert_eq!(values(&report, "cache_level", "size_bytes")[2], 4.0 * MIB);
+}
+
+#[test]
+fn a_level_among_noisy_points_does_not_lend_its_number_to_the_next() {
+    let mut report = recorded("h100");
+    report.sweeps["latency"][..24].iter_mut().for_each(|point| point.noisy = true);
+    assert_eq!(values(&report, "cache_level", "level"), [0.0; 0]);
+    assert_within(values(&report, "memory_latency", "latency_ns"), &[(330.0, 370.0)]);
+}
+
+/// A CPU's latency curve, from (up to bytes, nanoseconds).
+fn cpu_with(stretches: &[(f64, f64)]) -> Report {
     let curve = |bytes: u64| stretches.iter().find(|up_to| bytes as f64 <= up_to.0).unwrap().1;
     let Report { sweeps, .. } = synthetic::<Latency>(plan::footprints(256 << 20, 4), curve);
-    let report = Report { sweeps, ..recorded("pocl") };
+    Report { sweeps, ..recorded("pocl") }
+}
+
+/// The level sizes and the memory latency found in such a curve.
+fn on_a_cpu(stretches: &[(f64, f64)]) -> (Vec<f64>, Vec<f64>) {
+    let report = cpu_with(stretches);
     (values(&report, "cache_level", "size_bytes"), values(&report, "memory_latency", "latency_ns"))
 }
 
@@ -106,6 +191,8 @@ fn a_first_level_that_a_slow_driver_hides_is_not_guessed() {
 fn address_translation_is_not_a_cache_level() {
     let curve = [(32.0 * KIB, 1.8), (512.0 * KIB, 4.7), (64.0 * MIB, 190.0), (256.0 * MIB, 380.0)];
     assert_eq!(on_a_cpu(&curve), (vec![32.0 * KIB, 512.0 * KIB], vec![190.0]));
+    let steeper = [curve[0], curve[1], (16.0 * MIB, 110.0), (256.0 * MIB, 390.0)];
+    assert_eq!(on_a_cpu(&steeper), (vec![32.0 * KIB, 512.0 * KIB], vec![110.0]));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     element::Element,
-    findings::{Conclusion, Digest},
+    findings::{Conclusion, Digest, Evidence},
     operation::Operation,
     plan::{self, Buffers, Plan, Size},
     point::Point,
@@ -71,16 +71,25 @@ pub struct Peak {
 }
 
 impl Peak {
-    /// From the best `point`, which ran `kernel` or else the user's choice.
+    /// From the best of `candidates`, which may be noisy. `kernel` says which kernel a point ran,
+    /// unless it was the user's choice.
     pub fn conclude<F>(
-        point: &Point,
-        kernel: Option<Operation>,
+        evidence: &Evidence,
+        candidates: impl Fn(&Point) -> bool,
+        kernel: impl Fn(&Point) -> Option<Operation>,
         fact: fn(Self) -> F,
     ) -> Conclusion<F> {
-        if point.cached {
-            let why = "the arrays are small enough for a cache to help";
-            return Conclusion::unclear("The memory's peak", why);
+        let unclear = |why| Conclusion::unclear("The memory's peak", why);
+        let all: Vec<_> = evidence.all.iter().filter(|point| candidates(point)).collect();
+        if all.iter().any(|point| point.cached) {
+            return unclear("the arrays are small enough for a cache to help");
         }
+        let quiet = evidence.points.iter().filter(|point| candidates(point));
+        let best = quiet.max_by(|a, b| a.gb_per_s.total_cmp(&b.gb_per_s));
+        // A noisy point that is faster still shows that the peak lies elsewhere.
+        let is_top = |best: &&&Point| all.iter().all(|other| other.gb_per_s < 1.05 * best.gb_per_s);
+        let Some(point) = best.filter(is_top) else { return unclear(evidence.disturbance()) };
+        let kernel = kernel(point);
         let rate = significant(point.gb_per_s);
         let message = match kernel {
             Some(kernel) => format!("Memory peaks at {rate} GB/s, in the {kernel} kernel."),

@@ -3,6 +3,7 @@
 
 pub mod arrays;
 mod bench;
+mod contention;
 pub mod shapes;
 pub mod tally;
 pub mod walk;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use bench::Bench;
+use contention::Probe;
 
 use crate::{
     plan::{self, Plan, Size},
@@ -53,6 +55,13 @@ pub enum Event {
         sweep: String,
         reason: String,
     },
+    /// The driver failed in this sweep, and the others go on.
+    Failed {
+        sweep: String,
+        reason: String,
+    },
+    /// Whether the device seems busy now. Sent before the first sweep and after each one.
+    Busy(bool),
     HostClock,
     Note(String),
 }
@@ -61,21 +70,37 @@ impl clcore::worker::Job for Job {
     type Event = Event;
 
     fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
-        let mut bench = Bench::new(Session::open(device)?, sink)?;
+        let session = Session::open(device)?;
+        session.require_int64()?;
+        let mut bench = Bench::new(session, sink)?;
+        let probe = Probe::new(&bench)?;
+        let look_for_other_work = |bench: &Bench| match &probe {
+            Some(probe) => probe.finds_busy(bench).map(|busy| sink.emit(Event::Busy(busy))),
+            None => Ok(()),
+        };
+        look_for_other_work(&bench)?;
+        let mut first_failure = None;
         for Task { sweep, options } in &self.tasks {
             let row = sweeps::find(sweep).expect("the parent has the same table");
+            let sweep = sweep.clone();
             match self.run_sweep(&mut bench, row, options) {
                 Ok(()) => {
                     assert!(bench.has_points(), "{sweep} measured nothing");
+                    look_for_other_work(&bench)?;
                     sink.emit(Event::Ended);
                 }
-                Err(Error::Unsupported(reason)) => {
-                    sink.emit(Event::Skipped { sweep: sweep.clone(), reason })
+                Err(Error::Unsupported(reason)) => sink.emit(Event::Skipped { sweep, reason }),
+                Err(error @ (Error::Call { .. } | Error::Build { .. } | Error::Malformed(_))) => {
+                    sink.emit(Event::Failed { sweep, reason: error.to_string() });
+                    first_failure.get_or_insert(error);
+                    if bench.session.recover().is_err() {
+                        break;
+                    }
                 }
                 Err(error) => return Err(error),
             }
         }
-        Ok(())
+        first_failure.map_or(Ok(()), Err)
     }
 }
 
@@ -90,12 +115,14 @@ impl Job {
                 timer: plan.timer,
                 size_bytes: bytes,
                 beyond_cache_bytes: plan::beyond_cache_bytes(bench.session.limits()),
+                reported_cache_bytes: Some(bench.session.limits().cache_bytes),
+                busy: false,
             };
             bench.begin(row.name, method);
             let may_shrink =
                 matches!(plan.size, Size::Flexible(_)) && bytes / 2 >= SMALLEST_RETRY_BYTES;
             match (row.measure)(bench, options, bytes) {
-                Err(refusal @ Error::Call { .. }) if may_shrink => {
+                Err(refusal) if may_shrink && refusal.is_about_size() => {
                     bytes = plan::whole_granules(bytes / 2);
                     let size = units::binary(bytes);
                     bench.note(format!("{}: {refusal}; shrinking to {size}", row.name));
@@ -113,7 +140,7 @@ impl Job {
             Size::Exact(buffers) => (buffers, buffers.wanted_bytes),
             Size::Flexible(buffers) => (buffers, buffers.chosen_bytes(limits, self.size_bytes)),
         };
-        let allowed = buffers.allowed_bytes(limits, host::available_bytes());
+        let allowed = buffers.allowed_bytes(limits, host::spare_bytes());
         let least = if matches!(plan.size, Size::Exact(_)) { wanted } else { plan::SMALLEST_BYTES };
         if allowed < least {
             let [wanted, allowed] = [wanted, allowed].map(units::decimal);

@@ -52,7 +52,7 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<BanksFact>> {
     };
     let rate = significant(gb_per_s);
     let slowdown_at_32 = slowdown(5);
-    vec![match [1, 4, 8, 16, 32].into_iter().find(fits).filter(|_| !evidence.too_noisy()) {
+    vec![match [1, 4, 8, 16, 32].into_iter().find(fits).filter(|_| evidence.is_mostly_quiet()) {
         Some(1) => Conclusion::found(
             BanksFact::NoBanks(Count { banks: 0, gb_per_s, slowdown_at_32 }),
             format!("Local memory shows no banks: about {rate} GB/s at every stride."),
@@ -65,7 +65,10 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<BanksFact>> {
             ),
         ),
         None => {
-            Conclusion::unclear("The number of banks", "the curve is noisy or fits no bank count")
+            let all_quiet = evidence.points.len() == evidence.all.len();
+            let why =
+                if all_quiet { "the curve fits no bank count" } else { evidence.disturbance() };
+            Conclusion::unclear("The number of banks", why)
         }
     }]
 }

@@ -16,8 +16,11 @@ use crate::{
 
 /// A CPU's latencies are noisier, and the slow climbs between its levels have short ledges.
 const COARSE: Rule = Rule { shortest: 4, flat: 1.2, step: 1.8 };
-/// On a CPU, address translation alone can make memory this much slower as the footprint grows.
-const TRANSLATION: f64 = 2.2;
+/// No CPU's cache is this slow. The first plateau beyond it is memory, and any further step is the
+/// cost of translating addresses, which grows with the footprint.
+const SLOWEST_CPU_CACHE_NS: f64 = 55.0;
+/// A size is given only if it is right to this factor.
+const SIZE_FACTOR: f64 = 1.5;
 /// A CPU's cache that is this much slower than the last one found is not the next one.
 const LEVEL_MISSED: f64 = 8.0;
 /// No CPU's first level is this large. Under a slow driver, its step drowns in the loop's own cost.
@@ -109,42 +112,85 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<LatencyFact>> {
     };
     let memory = found.iter().position(|plateau| is_memory(evidence, plateau));
     let outermost = memory.unwrap_or(found.len() - 1);
-    if evidence.device == DeviceKind::Cpu && found[0].capacity_bytes > FIRST_LEVEL_MISSED_BYTES {
-        let why = "the first step comes too late to be the first level's";
-        let unclear = (outermost > 0).then(|| Conclusion::unclear("The cache levels", why));
-        return unclear.into_iter().chain(memory.map(|n| memory_latency(&found[n]))).collect();
-    }
     let mut conclusions = Vec::new();
     let mut level = 0;
-    for (n, plateau) in found[..outermost].iter().enumerate() {
-        if !on_gpu && n > 0 && plateau.cost > LEVEL_MISSED * found[n - 1].cost {
-            let why = "a level without a flat stretch may lie between";
-            conclusions.push(Conclusion::unclear("The further levels", why));
+    for n in 0..outermost {
+        if let Some(why) = doubt_about_level(evidence, &found, n) {
+            let about = if n == 0 { "The cache levels" } else { "The further levels" };
+            conclusions.push(Conclusion::unclear(about, why));
+            conclusions.extend(memory.map(|n| memory_latency(&found[n])));
             return conclusions;
         }
         // A further level would be several times larger; half of a split cache is not.
-        let far = on_gpu && n > 1 && plateau.capacity_bytes <= 5 * found[n - 1].capacity_bytes / 2;
+        let far = on_gpu && n > 1 && found[n].capacity_bytes <= 5 * found[n - 1].capacity_bytes / 2;
         level += u32::from(!far);
-        conclusions.push(cache_level(plateau, level, far));
+        conclusions.push(match size(evidence, &found[n], level) {
+            Ok(size_bytes) => cache_level(&found[n], level, far, size_bytes),
+            Err(why) => Conclusion::unclear(&format!("The size of level {level}"), &why),
+        });
     }
     let last = &found[outermost];
+    if outermost == 0 {
+        conclusions.push(Conclusion::unclear(
+            "The cache levels",
+            "no cache has a flat stretch of quiet points",
+        ));
+    }
     conclusions.push(if memory.is_some() { memory_latency(last) } else { last_level(last) });
     conclusions
 }
 
 fn is_memory(evidence: &Evidence, plateau: &Plateau) -> bool {
-    let beyond_caches = evidence.method.beyond_cache_bytes;
-    let first_beyond =
-        evidence.points.iter().find(|point| point.number(FOOTPRINT) >= Some(beyond_caches));
-    let only_translation_follows =
-        first_beyond.is_some_and(|point| point.figure(NANOSECONDS) < TRANSLATION * plateau.cost);
-    plateau.capacity_bytes >= beyond_caches
-        || (evidence.device != DeviceKind::Gpu && only_translation_follows)
+    // No cache is taken to hold more than a quarter of that size.
+    plateau.capacity_bytes >= evidence.method.beyond_cache_bytes / 2
+        || (evidence.device == DeviceKind::Cpu && plateau.cost > SLOWEST_CPU_CACHE_NS)
 }
 
-fn cache_level(plateau: &Plateau, level: u32, far: bool) -> Conclusion<LatencyFact> {
+/// Why plateau `n` may not be the level that its place in the curve suggests.
+fn doubt_about_level(evidence: &Evidence, found: &[Plateau], n: usize) -> Option<&'static str> {
+    let plateau = &found[n];
+    let on_cpu = evidence.device == DeviceKind::Cpu;
+    if plateau.follows_a_gap {
+        Some("a level may hide among the noisy points")
+    } else if on_cpu && n == 0 && plateau.capacity_bytes > FIRST_LEVEL_MISSED_BYTES {
+        Some("the first step comes too late to be the first level's")
+    } else if evidence.device != DeviceKind::Gpu
+        && n > 0
+        && plateau.cost > LEVEL_MISSED * found[n - 1].cost
+    {
+        Some("a level without a flat stretch may lie between")
+    } else {
+        None
+    }
+}
+
+/// The size of the cache behind `plateau`, or why it is unclear.
+fn size(evidence: &Evidence, plateau: &Plateau, level: u32) -> Result<u64, String> {
+    let held = plateau.capacity_bytes;
+    let is_near = |small: u64, large: u64| large as f64 <= SIZE_FACTOR * small as f64;
+    // Other cores and other machines' guests take most of a CPU's last level.
+    let reported = evidence.method.reported_cache_bytes;
+    let is_shared = evidence.device == DeviceKind::Cpu && level >= 3;
+    if let Some(reported) = reported.filter(|&reported| is_shared && !is_near(held, reported)) {
+        let [held, reported] = [held, reported].map(binary);
+        return Err(format!("this program got {held} of a cache that is reported as {reported}"));
+    }
+    let Some(outgrown) = plateau.blurred_until_bytes else { return Ok(held) };
+    let mut footprints = evidence.all.iter().filter_map(|point| point.number(FOOTPRINT));
+    let near_both_ends =
+        |&size: &u64| size >= held && is_near(held, size) && is_near(size, outgrown);
+    footprints.find(near_both_ends).ok_or_else(|| {
+        format!("it ends among noisy points, between {} and {}", binary(held), binary(outgrown))
+    })
+}
+
+fn cache_level(
+    plateau: &Plateau,
+    level: u32,
+    far: bool,
+    size_bytes: u64,
+) -> Conclusion<LatencyFact> {
     let flat = Flat::of(plateau);
-    let size_bytes = plateau.capacity_bytes;
     let name = if far { "With its far part, level" } else { "Cache level" };
     let message = format!(
         "{name} {level} holds about {}, at {} a load (flat {}).",

@@ -21,10 +21,19 @@ const MOST_STEPS: f64 = 1e6;
 const UNROLLED: u32 = 16;
 const LAUNCH_S: f64 = 0.003;
 const FIRST_GUESS_S: f64 = 10e-9;
-/// On a CPU, the pages that a chain lands on can clash in a cache and mimic a smaller one. So a
-/// chain is measured in several places, unless it is so long that its pages average out.
-const PLACEMENTS: u64 = 5;
-const LARGEST_MOVED_BYTES: u64 = 16 << 20;
+const LONGEST_LINE_WORDS: u32 = 32;
+
+// A CPU needs more care. Each launch may land on another core, whose caches are cold, so it must
+// last longer. The pages that a chain lands on can clash in a cache and mimic a smaller one, and so
+// can a neighbour on the same core for a while. So each chain is tried in several places at several
+// times, unless it is so long that its pages average out, and is then measured in the best place.
+const CPU_LINE_WORDS: u32 = 16;
+const CPU_LAUNCH_S: f64 = 0.006;
+const PLACES: u64 = 5;
+const LARGEST_MOVED_BYTES: u64 = 4 << 20;
+const MOST_ATTEMPTS: usize = 6;
+/// A measurement that is this much slower than its own trial was disturbed.
+const DISTURBED: f64 = 1.15;
 
 struct Chain {
     count: u32,
@@ -52,59 +61,106 @@ impl Chain {
 
 struct Chaser<'a> {
     bench: &'a Bench<'a>,
+    buffer: Buffer,
     link: Kernel,
     warm: Kernel,
     chase: Kernel,
+}
+
+/// Where in the buffer a chain lies, and about how long a load takes there.
+#[derive(Clone, Copy)]
+struct Place {
+    start: u64,
+    load_s: f64,
 }
 
 pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     let program = bench.session.build(&tally::prelude().then(clcore::embed!("latency.cl")))?;
     let chaser = Chaser {
         bench,
+        buffer: bench.session.buffer(bytes)?,
         link: program.kernel("link_nodes")?,
         warm: program.kernel("warm")?,
         chase: program.kernel("chase")?,
     };
-    let buffer = bench.session.buffer(bytes)?;
-    let on_cpu = bench.is(DeviceKind::Cpu);
-    let line_words = if on_cpu { 16 } else { 32 };
-
     let footprints = plan::footprints(bytes, 4);
+    let on_cpu = bench.is(DeviceKind::Cpu);
+    let best_places = if on_cpu { chaser.try_places(&footprints)? } else { Vec::new() };
     let mut load_s = FIRST_GUESS_S;
-    for &footprint in &footprints {
-        let count = (footprint / 4) as u32 / line_words;
-        let wanted = if bench.is(DeviceKind::Simulator) {
-            2 * count
-        } else if count <= SMALL_CHAIN_NODES {
-            (LAPS_OF_A_SMALL_CHAIN * count).max(steps_for(load_s))
-        } else {
-            steps_for(load_s)
+    for (n, &footprint) in footprints.iter().enumerate() {
+        let tried = best_places.get(n).copied();
+        let place = tried.unwrap_or(Place { start: 0, load_s });
+        let mut point = chaser.point(footprint, place)?;
+        let is_disturbed = |point: &Point| {
+            point.noisy
+                || tried.is_some_and(|trial| seconds_a_load(point) > DISTURBED * trial.load_s)
         };
-        // Odd, so that the chase never ends where it began.
-        let steps = wanted / UNROLLED * UNROLLED + 1;
-        let placements = if on_cpu && footprint <= LARGEST_MOVED_BYTES { PLACEMENTS } else { 1 };
-        let mut samples_s = Vec::new();
-        for placement in 0..placements {
-            let page = bench.session.limits().alignment_bytes.max(4096);
-            let start = (bytes - footprint) / placements * placement / page * page;
-            let moved = (start > 0).then(|| buffer.window(start, footprint)).transpose()?;
-            let chain = Chain { count, line_words, seed: random::fresh_seed() };
-            samples_s.extend(chaser.measure(moved.as_ref().unwrap_or(&buffer), &chain, steps)?);
+        for _ in 1..if on_cpu { MOST_ATTEMPTS } else { 1 } {
+            if is_disturbed(&point) {
+                point = chaser.point(footprint, place)?;
+            }
         }
-        let point = Point::new(4 * u64::from(steps), samples_s).at(FOOTPRINT, footprint);
-        load_s = point.time_s / f64::from(steps);
-        bench.emit(point.with_figure(NANOSECONDS, load_s * 1e9), footprints.len());
+        point.noisy = is_disturbed(&point);
+        load_s = seconds_a_load(&point);
+        bench.emit(point, footprints.len());
     }
     Ok(())
 }
 
-fn steps_for(load_s: f64) -> u32 {
-    (LAUNCH_S / load_s).min(MOST_STEPS) as u32
+fn seconds_a_load(point: &Point) -> f64 {
+    point.figure(NANOSECONDS) * 1e-9
 }
 
 impl Chaser<'_> {
+    /// The best place for each of the smaller footprints.
+    fn try_places(&self, footprints: &[u64]) -> Result<Vec<Place>> {
+        let page = self.bench.session.limits().alignment_bytes.max(4096);
+        let mut best: Vec<Place> = Vec::new();
+        for round in 0..PLACES {
+            let mut load_s = FIRST_GUESS_S;
+            for (n, &footprint) in
+                footprints.iter().take_while(|&&at| at <= LARGEST_MOVED_BYTES).enumerate()
+            {
+                let start = (self.buffer.bytes() - footprint) / PLACES * round / page * page;
+                // Half as long as the real thing is enough to choose by.
+                let trial = self.point(footprint, Place { start, load_s: 2.0 * load_s })?;
+                load_s = seconds_a_load(&trial);
+                match best.get_mut(n) {
+                    None => best.push(Place { start, load_s }),
+                    Some(place) if load_s < place.load_s => *place = Place { start, load_s },
+                    Some(_) => {}
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    fn point(&self, footprint: u64, place: Place) -> Result<Point> {
+        let on_cpu = self.bench.is(DeviceKind::Cpu);
+        let line_words = if on_cpu { CPU_LINE_WORDS } else { LONGEST_LINE_WORDS };
+        let count = (footprint / 4) as u32 / line_words;
+        let launch_s = if on_cpu { CPU_LAUNCH_S } else { LAUNCH_S };
+        let in_one_launch = (launch_s / place.load_s).min(MOST_STEPS) as u32;
+        let wanted = if self.bench.is(DeviceKind::Simulator) {
+            2 * count
+        } else if count <= SMALL_CHAIN_NODES {
+            (LAPS_OF_A_SMALL_CHAIN * count).max(in_one_launch)
+        } else {
+            in_one_launch
+        };
+        // Odd, so that the chase never ends where it began.
+        let steps = wanted / UNROLLED * UNROLLED + 1;
+        let moved =
+            (place.start > 0).then(|| self.buffer.window(place.start, footprint)).transpose()?;
+        let chain = Chain { count, line_words, seed: random::fresh_seed() };
+        let samples_s = self.follow(moved.as_ref().unwrap_or(&self.buffer), &chain, steps)?;
+        let point = Point::new(4 * u64::from(steps), samples_s).at(FOOTPRINT, footprint);
+        let latency_ns = point.time_s / f64::from(steps) * 1e9;
+        Ok(point.with_figure(NANOSECONDS, latency_ns))
+    }
+
     /// Lays `chain` out in `nodes`, checks every link, and times launches of `steps` steps.
-    fn measure(&self, nodes: &Buffer, chain: &Chain, steps: u32) -> Result<Vec<f64>> {
+    fn follow(&self, nodes: &Buffer, chain: &Chain, steps: u32) -> Result<Vec<f64>> {
         let Bench { session, tally, .. } = self.bench;
         let Chain { count, line_words, seed } = chain;
         // A GPU's caches depend on which compute unit asks, so there one group does all the warming.

@@ -33,8 +33,9 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<OffsetFact>> {
     };
     let aligned_rates = rates(|offset| offset % LAST_OFFSET == 0);
     let odd_rates = rates(|offset| offset % 2 == 1);
-    if evidence.too_noisy() || odd_rates.is_empty() || aligned_rates.is_empty() {
-        let why = "the curve is noisy or too short";
+    if !evidence.is_mostly_quiet() || odd_rates.is_empty() || aligned_rates.len() < 2 {
+        let is_whole = evidence.was_measured(OFFSET, LAST_OFFSET);
+        let why = if is_whole { evidence.disturbance() } else { "the curve is too short" };
         return vec![Conclusion::unclear("The cost of misalignment", why)];
     }
     let aligned = median(&aligned_rates);

@@ -22,6 +22,5 @@ impl Fact for StreamFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<StreamFact>> {
-    let best = evidence.points.iter().max_by(|a, b| a.gb_per_s.total_cmp(&b.gb_per_s));
-    Vec::from_iter(best.map(|best| Peak::conclude(best, best.get(KERNEL), StreamFact::Peak)))
+    vec![Peak::conclude(evidence, |_| true, |point| point.get(KERNEL), StreamFact::Peak)]
 }

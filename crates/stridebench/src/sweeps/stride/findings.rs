@@ -7,6 +7,7 @@ use super::STRIDE;
 use crate::{
     element::Element,
     findings::{Conclusion, Digest, Evidence, Fact},
+    point::Point,
     sweeps::{Sweep, stream::Stream, walking::Peak},
 };
 
@@ -61,16 +62,21 @@ impl Fact for StrideFact {
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<StrideFact>> {
     // The stream sweep finds a truer peak.
-    let dense = evidence.at(STRIDE, 1).filter(|_| !evidence.sweeps.contains(&Stream::NAME));
-    let peak = dense.map(|point| Peak::conclude(point, None, StrideFact::Peak));
+    let wants_peak = evidence.was_measured(STRIDE, 1) && !evidence.sweeps.contains(&Stream::NAME);
+    let is_dense = |point: &Point| point.number(STRIDE) == Some(1);
+    let peak = wants_peak.then(|| Peak::conclude(evidence, is_dense, |_| None, StrideFact::Peak));
     let fetch = granularity(evidence)
-        .unwrap_or_else(|why| Conclusion::unclear("The fetch granularity", why));
+        .unwrap_or_else(|why| Conclusion::unclear("The fetch granularity", &why));
     peak.into_iter().chain(costs(evidence)).chain([fetch]).collect()
 }
 
 fn costs(evidence: &Evidence) -> Option<Conclusion<StrideFact>> {
-    let dense = evidence.at(STRIDE, 1)?.gb_per_s;
-    let slowdown = |stride| Some(dense / evidence.at(STRIDE, stride)?.gb_per_s);
+    let measured = |stride| evidence.was_measured(STRIDE, stride);
+    if !measured(1) || ![2, 8, 32].into_iter().any(measured) {
+        return None;
+    }
+    let slowdown =
+        |stride| Some(evidence.at(STRIDE, 1)?.gb_per_s / evidence.at(STRIDE, stride)?.gb_per_s);
     let slowdowns = Slowdowns {
         slowdown_at_2: slowdown(2),
         slowdown_at_8: slowdown(8),
@@ -78,10 +84,7 @@ fn costs(evidence: &Evidence) -> Option<Conclusion<StrideFact>> {
     };
     let shares = slowdowns.shares();
     if shares.is_empty() {
-        return None;
-    }
-    if evidence.too_noisy() {
-        return Some(Conclusion::unclear("The cost of a stride", "the curve is noisy"));
+        return Some(Conclusion::unclear("The cost of a stride", evidence.disturbance()));
     }
     let message = format!(
         "Of stride 1's useful bandwidth, what is left is {}{}.",
@@ -92,28 +95,38 @@ fn costs(evidence: &Evidence) -> Option<Conclusion<StrideFact>> {
 }
 
 /// The error is why the fetch size is unclear.
-fn granularity(evidence: &Evidence) -> Result<Conclusion<StrideFact>, &'static str> {
+fn granularity(evidence: &Evidence) -> Result<Conclusion<StrideFact>, String> {
     const UNSTEADY: &str = "bandwidth does not halve steadily as the stride doubles";
     let from_memory = |shift| evidence.at(STRIDE, 1u64 << shift).filter(|point| !point.cached);
     let doublings: Vec<_> = (0..u64::BITS).map_while(from_memory).collect();
     // `falls[n]` is the cost of going from stride 2^n to twice that.
     let falls: Vec<_> =
         doublings.windows(2).map(|pair| pair[0].gb_per_s / pair[1].gb_per_s).collect();
+    let first_unusable = 1 << doublings.len();
+    let ended_by_noise = evidence.was_measured(STRIDE, first_unusable)
+        && evidence.at(STRIDE, first_unusable).is_none();
     if falls.len() < 3 {
-        return Err("it needs strides 1, 2, 4, 8 and on, over arrays beyond the caches");
-    }
-    if evidence.too_noisy() {
-        return Err("the curve is noisy");
+        let needs = "it needs strides 1, 2, 4, 8 and on, over arrays beyond the caches";
+        return Err(if ended_by_noise { evidence.disturbance() } else { needs }.into());
     }
     // The first doubling is no guide: it also starts the reading of partly written sectors.
     let last_halving = falls.iter().rposition(|&fall| fall >= HALVES).filter(|&last| last > 0);
     let knee = last_halving.ok_or(UNSTEADY)? + 1;
-    let next = *falls.get(knee).ok_or("bandwidth still halves at the largest stride")?;
+    let Some(&next) = falls.get(knee) else {
+        let beyond = if ended_by_noise {
+            "the next doubling is noisy"
+        } else if evidence.was_measured(STRIDE, first_unusable) {
+            "a cache may have helped the next doubling"
+        } else {
+            "no larger doubling was measured"
+        };
+        return Err(format!("bandwidth halves up to stride {}, and {beyond}", first_unusable / 2));
+    };
     if next * (1.0 + uncertainty(evidence, &falls[1..knee])) >= HALVES {
-        return Err("the bend in the curve is within its noise");
+        return Err("the bend in the curve is within its noise".into());
     }
     if falls[..knee].iter().any(|&fall| fall <= 1.2) {
-        return Err(UNSTEADY);
+        return Err(UNSTEADY.into());
     }
     let element: Element =
         evidence.method.procedure.element.parse().map_err(|_| "the element's size is not known")?;

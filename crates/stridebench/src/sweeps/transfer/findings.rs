@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{DIRECTION, Direction, HostMemory, MEMORY, SIZE, is_launch};
 use crate::{
     findings::{Conclusion, Digest, Evidence, Fact},
-    point::{NANOSECONDS, Point},
+    point::NANOSECONDS,
 };
+
+/// Two sets of copies that do the same thing, one after the other, can differ by this much.
+const DRIFT: f64 = 0.3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -53,13 +56,13 @@ impl Fact for TransferFact {
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<TransferFact>> {
     let directions = [Direction::ToDevice, Direction::ToHost].into_iter();
-    let launch = evidence.points.iter().find(|point| is_launch(point)).map(launch);
+    let launch = evidence.all.iter().any(is_launch).then(|| launch(evidence));
     directions.filter_map(|direction| pinning(evidence, direction)).chain(launch).collect()
 }
 
 fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<TransferFact>> {
     let largest = |memory: HostMemory| {
-        let mut points = evidence.points.iter();
+        let mut points = evidence.all.iter();
         points.rfind(|point| {
             point.get(DIRECTION) == Some(direction) && point.get(MEMORY) == Some(memory)
         })
@@ -67,8 +70,12 @@ fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<Trans
     let pinned = largest(HostMemory::Pinned)?;
     let pageable = largest(HostMemory::Pageable)?;
     let size_bytes = pinned.number(SIZE).filter(|&size| pageable.number(SIZE) == Some(size))?;
+    if !(evidence.is_quiet(pinned) && evidence.is_quiet(pageable)) {
+        let about = format!("The gain from pinning, to the {}", destination(direction));
+        return Some(Conclusion::unclear(&about, evidence.disturbance()));
+    }
     let gain = pinned.gb_per_s / pageable.gb_per_s;
-    let effect = if (gain - 1.0).abs() > 0.1 + pinned.spread + pageable.spread {
+    let effect = if gain.max(1.0 / gain) > 1.0 + DRIFT + pinned.spread + pageable.spread {
         format!("pinning makes it {gain:.2} times as fast")
     } else {
         "pinning makes no clear difference".into()
@@ -90,7 +97,10 @@ fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<Trans
     Some(Conclusion::found(fact, message))
 }
 
-fn launch(point: &Point) -> Conclusion<TransferFact> {
+fn launch(evidence: &Evidence) -> Conclusion<TransferFact> {
+    let Some(point) = evidence.points.iter().find(|point| is_launch(point)) else {
+        return Conclusion::unclear("The cost of a launch", evidence.disturbance());
+    };
     let latency_ns = point.figure(NANOSECONDS);
     let message = format!(
         "Launching an empty kernel and waiting for it takes {} µs.",

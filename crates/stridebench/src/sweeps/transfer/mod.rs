@@ -70,6 +70,12 @@ impl Sweep for Transfer {
         "copies between the host and the device".into()
     }
 
+    /// Copies share the host's memory with everything else that runs there, and an idle server's
+    /// vary by a tenth or two. The findings allow for that spread.
+    fn is_quiet(point: &Point) -> bool {
+        point.spread <= 0.25
+    }
+
     fn legend(_method: &Method) -> String {
         "time is the median seconds of one copy, by the host's clock; then the spread.".into()
     }

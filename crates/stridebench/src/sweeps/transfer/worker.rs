@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use clcore::{Access, DeviceKind, Grid, Result, Session, random};
+use clcore::{Access, DeviceKind, Error, Grid, Mapping, Result, Session, random};
 
 use super::{DIRECTION, Direction, HostMemory, KERNEL, Kernel, MEMORY, SIZE};
 use crate::{
@@ -25,35 +25,68 @@ fn timed(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     let session = &bench.session;
-    let auditor = Auditor::new(bench, Scalar::Int)?;
     let mut sizes: Vec<_> = plan::footprints(bytes - 1, 1).into_iter().step_by(2).collect();
     sizes.push(bytes);
-    let planned = 6 * sizes.len() + 1;
+    let copier = Copier { bench, auditor: Auditor::new(bench, Scalar::Int)?, sizes };
 
     let words = (bytes / 4) as usize;
     let mut pageable = vec![0; words];
-    let pinned = session.pinned_buffer(bytes)?;
+    let pinned_buffer = session.pinned_buffer(bytes);
     // SAFETY: this buffer is used only through the mapping.
-    let mut pinned = unsafe { session.map(&pinned, words, Access::Overwrite)? };
+    let map = |buffer| unsafe { session.map(buffer, words, Access::Overwrite) };
+    let mut pinned = pinned_buffer.as_ref().map_err(Error::clone).and_then(map);
     for direction in [Direction::ToDevice, Direction::ToHost] {
-        for memory in [HostMemory::Pageable, HostMemory::Pinned, HostMemory::Mapped] {
-            for &size in &sizes {
-                let all =
-                    if memory == HostMemory::Pinned { &mut pinned[..] } else { &mut pageable[..] };
-                let host = &mut all[..(size / 4) as usize];
-                let mut array = auditor.array(size)?;
-                let copy = || copy_checked(session, &auditor, &mut array, host, direction, memory);
-                let point = Point::new(size, after_warm_up(copies_for(bench, size), copy)?);
-                bench.emit(
-                    point.at(DIRECTION, direction).at(MEMORY, memory).at(SIZE, size),
-                    planned,
-                );
-            }
-        }
+        copier.curve(&mut pageable, direction, HostMemory::Pageable)?;
+        let outcome = (pinned.as_mut().map_err(|error| error.clone()))
+            .and_then(|pinned| copier.curve(pinned, direction, HostMemory::Pinned));
+        do_without(bench, outcome, direction, HostMemory::Pinned)?;
+        let outcome = copier.curve(&mut pageable, direction, HostMemory::Mapped);
+        do_without(bench, outcome, direction, HostMemory::Mapped)?;
     }
-    pinned.unmap()?;
-    bench.emit(empty_launch(bench, &auditor)?, planned);
+    pinned.map_or(Ok(()), Mapping::unmap)?;
+    bench.emit(empty_launch(bench, &copier.auditor)?, copier.planned_points());
     Ok(())
+}
+
+/// Pageable copies of the same sizes have just worked, so a failure here is not about the size, and
+/// costs only these rows.
+fn do_without(
+    bench: &Bench,
+    outcome: Result<()>,
+    direction: Direction,
+    memory: HostMemory,
+) -> Result<()> {
+    let Err(error @ Error::Call { .. }) = outcome else { return outcome };
+    bench.note(format!("transfer: rows for {direction} {memory} are missing: {error}"));
+    // The first wait may only repeat the failure.
+    bench.session.finish().or_else(|_| bench.session.finish())
+}
+
+struct Copier<'a> {
+    bench: &'a Bench<'a>,
+    auditor: Auditor<'a>,
+    sizes: Vec<u64>,
+}
+
+impl Copier<'_> {
+    fn planned_points(&self) -> usize {
+        6 * self.sizes.len() + 1
+    }
+
+    /// Copies of every size between `host` and the device.
+    fn curve(&self, host: &mut [u32], direction: Direction, memory: HostMemory) -> Result<()> {
+        let Self { bench, auditor, sizes } = self;
+        for &size in sizes {
+            let host = &mut host[..(size / 4) as usize];
+            let mut array = auditor.array(size)?;
+            let copy =
+                || copy_checked(&bench.session, auditor, &mut array, host, direction, memory);
+            let point = Point::new(size, after_warm_up(copies_for(bench, size), copy)?);
+            let point = point.at(DIRECTION, direction).at(MEMORY, memory).at(SIZE, size);
+            bench.emit(point, self.planned_points());
+        }
+        Ok(())
+    }
 }
 
 fn copies_for(bench: &Bench, size: u64) -> usize {
