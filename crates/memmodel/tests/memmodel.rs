@@ -229,6 +229,11 @@ fn files_that_a_closed_pipe_left_unjudged_have_not_passed() {
 }
 
 #[test]
+fn the_time_out_covers_one_launch_and_not_a_batch() {
+    run("run spaces --timeout 3").faults("slow enqueue 200").go().exits(0);
+}
+
+#[test]
 fn csv_keeps_its_header_when_the_first_device_fails() {
     // The loader lists PoCL first, since it has more devices, and their groups are too small.
     let outcome = run("check coalesce k.cl --csv --device all")
@@ -237,7 +242,7 @@ fn csv_keeps_its_header_when_the_first_device_fails() {
         .env("POCL_DEVICES", "basic pthread")
         .env("POCL_MAX_WORK_GROUP_SIZE", "4")
         .go();
-    outcome.exits(3).complains("warning: 0:0 ");
+    outcome.exits(1).complains("warning: 0:0 ");
     let rows: Vec<_> = outcome.stdout.lines().collect();
     assert!(rows[0].starts_with("path,passed,") && rows[1].starts_with("k.cl,"), "{rows:?}");
 }

@@ -72,3 +72,24 @@ impl Output {
         })
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::fd::AsRawFd;
+
+    use super::*;
+
+    #[test]
+    fn a_log_that_a_stream_is_appended_to_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        let stream = File::options().create(true).append(true).open(&log).unwrap();
+        for path in [Path::new(&format!("/dev/fd/{}", stream.as_raw_fd())), &log] {
+            let refusal = Output::prepare(path).unwrap_err();
+            assert!(refusal.to_string().contains("one of this run's streams"), "{refusal}");
+        }
+        drop(stream);
+        Output::prepare(&log).unwrap().replace("new").unwrap();
+        assert_eq!(std::fs::read_to_string(&log).unwrap(), "new");
+    }
+}
