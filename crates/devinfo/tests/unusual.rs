@@ -86,8 +86,7 @@ fn the_doctor_says_what_a_limited_device_is_good_for() {
     let embedded = run("doctor --json").faults(&property(0x102E, b"EMBEDDED_PROFILE\0")).go();
     finding(embedded.exits(0), "no_int64");
 
-    let no_compiler = run("doctor --json").faults(&property(0x1028, &[0; 4]));
-    let no_compiler = no_compiler.env("POCL_EXTRA_BUILD_FLAGS", "-Duint=(").go();
+    let no_compiler = run("doctor --json").faults(&property(0x1028, &[0; 4])).go();
     assert!(!finding(no_compiler.exits(1), "no_compiler").to_string().contains("dmesg"));
 
     let broken = run("doctor").env("POCL_EXTRA_BUILD_FLAGS", "-Duint=(").go();

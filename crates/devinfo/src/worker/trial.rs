@@ -8,7 +8,7 @@ use crate::report::Abilities;
 
 const WORDS: u64 = 256;
 
-/// Tells what the device lacks, and then tries the kernel whatever the device has said.
+/// Tells what the device lacks, even if it does not open, and then tries the kernel.
 pub fn run(device: &Device, sink: &Sink<Event>) -> Result<()> {
     let lacks_profiling = |properties: Value| {
         properties.as_array().is_some_and(|set| !set.contains(&"CL_QUEUE_PROFILING_ENABLE".into()))
