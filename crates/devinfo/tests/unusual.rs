@@ -199,3 +199,11 @@ fn a_device_that_crashes_has_an_entry_and_passes_nothing() {
     crashing("").exits(3).prints("did not answer");
     crashing("diff 0 0").exits(3).prints("Not compared: every property");
 }
+
+/// Wine 8 crashes when it is asked for the size of this answer.
+#[test]
+fn a_query_of_fixed_size_takes_a_single_call() {
+    let outcome = run("--json").faults("trace-properties").go();
+    assert!(outcome.exits(0).result()["properties"]["CL_DEVICE_EXECUTION_CAPABILITIES"].is_array());
+    assert_eq!(outcome.fired.iter().filter(|line| *line == "asked 4137").count(), 1);
+}
