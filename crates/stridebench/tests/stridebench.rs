@@ -182,8 +182,10 @@ fn a_refused_size_shrinks_and_a_lasting_error_is_fatal() {
             2 << 20
         );
     }
+    let broken = run("--size 1").faults("error clFinish 1+ -5").go();
+    broken.exits(3).ensure(!broken.stderr.contains("shrinking"), "it failed before any array");
     run("--size 1")
-        .faults("error clFinish 1+ -5")
+        .faults("refuse finish 1 -5")
         .go()
         .exits(3)
         .complains("shrinking")
