@@ -6,6 +6,9 @@
 //! | `refuse-buffer BYTES` | a larger single buffer is refused |
 //! | `crash-after-refusal` | the next creation after a refusal is a SIGSEGV |
 //! | `spill BYTES` | kernels are slow on buffers past this total |
+//! | `spill-first BYTES` | kernels are slow on the buffers within this total, once it is passed |
+//! | `spill-buffer BYTES` | kernels are slow on any larger buffer |
+//! | `page BYTES` | only this much is resident: a launch slowly pages its buffer in, and evicts the oldest |
 //! | `alias N` | that large buffer is the one before it again |
 //! | `wrap BYTES` | in a longer buffer, what is written past this lands at the start |
 //! | `stuck KERNEL WORD` | after the kernel, that word of its first large buffer is overwritten |
@@ -13,7 +16,7 @@
 //! | `inspect KERNEL` | logs how many of 1024 neighbouring words differ by distinct amounts |
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     ffi::CStr,
     sync::Mutex,
     time::Duration,
@@ -25,6 +28,9 @@ use crate::{
 };
 
 const LARGE_BYTES: usize = 64 << 10;
+/// What reaching the host's memory adds to a launch, for each `ITEMS_PER_DELAY` work-items or fewer.
+const BUS_DELAY: Duration = Duration::from_millis(80);
+const ITEMS_PER_DELAY: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
 struct Buffer {
@@ -44,6 +50,8 @@ struct Kernel {
 struct State {
     /// The live large buffers, oldest first.
     buffers: Vec<Buffer>,
+    /// Those that a paging driver has on the device, in the order that they came.
+    resident: VecDeque<Buffer>,
     /// The kernels, by handle.
     kernels: BTreeMap<usize, Kernel>,
     /// Each sub-buffer's parent, which faults treat it as.
@@ -54,6 +62,7 @@ struct State {
 
 static STATE: Mutex<State> = Mutex::new(State {
     buffers: Vec::new(),
+    resident: VecDeque::new(),
     kernels: BTreeMap::new(),
     parents: BTreeMap::new(),
     refused: false,
@@ -73,6 +82,7 @@ pub fn intercept(call: &Call) -> Option<usize> {
         }
         "clReleaseMemObject" => {
             state.parents.remove(&args[0]);
+            state.resident.retain(|buffer| buffer.handle != args[0]);
             let place = state.buffers.iter().rposition(|buffer| buffer.handle == args[0])?;
             state.buffers.remove(place);
             None
@@ -138,6 +148,28 @@ impl State {
         handle
     }
 
+    /// Makes `buffer` resident if it fits in `room` at all, and says whether it had to be fetched.
+    fn page_in(&mut self, buffer: Buffer, room: usize) -> bool {
+        if self.resident.iter().any(|resident| resident.handle == buffer.handle) {
+            return false;
+        }
+        self.resident.push_back(buffer);
+        while self.resident.iter().map(|resident| resident.bytes).sum::<usize>() > room {
+            self.resident.pop_front();
+        }
+        true
+    }
+
+    /// The rule, if any, by which a launch on `buffer` has to cross the bus.
+    fn spill(&mut self, buffer: Buffer) -> Option<&'static Rule> {
+        let total = self.buffers.last().map_or(0, |newest| newest.end);
+        let is_evicted = |rule: &&Rule| (buffer.end..total).contains(&rule.number(1));
+        (rule("spill").filter(|rule| buffer.end > rule.number(1)))
+            .or_else(|| rule("spill-first").filter(is_evicted))
+            .or_else(|| rule("spill-buffer").filter(|rule| buffer.bytes > rule.number(1)))
+            .or_else(|| rule("page").filter(|rule| self.page_in(buffer, rule.number(1))))
+    }
+
     fn launch(&mut self, call: &Call) -> usize {
         let queue = call.args[0];
         let Kernel { name, arguments } =
@@ -162,8 +194,11 @@ impl State {
         if kernel_rules("idle", &name).find(|rule| rule.due(2)).map(Rule::fire).is_some() {
             return do_nothing();
         }
-        if rule("spill").filter(|rule| end > rule.number(1)).map(Rule::fire).is_some() {
-            std::thread::sleep(Duration::from_millis(80));
+        for &buffer in &buffers {
+            if self.spill(buffer).map(Rule::fire).is_some() {
+                let items: usize = load(call.args[4]);
+                std::thread::sleep(BUS_DELAY * items.div_ceil(ITEMS_PER_DELAY) as u32);
+            }
         }
         let code = call.pass();
         if let Some(first) = buffers.first() {

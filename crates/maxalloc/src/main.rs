@@ -11,13 +11,12 @@ use clcore::{
     DeviceEntry, Error, Result,
     app::{self, App},
     cli::Args,
-    units::MB,
     worker::Runner,
 };
 use eyre::WrapErr;
 
 use cli::{Mode, Request};
-use report::{Figures, Report};
+use report::{Figures, Report, Verdict};
 use worker::{Job, Task};
 
 fn main() {
@@ -65,7 +64,7 @@ fn run_on(
         if let Some(bytes) = figures.held_bytes
             && previous.held_bytes.is_none()
         {
-            app::notice("note", &format!("holding {} MB; Ctrl-C gives it back", bytes / MB));
+            app::notice("note", &format!("holding {}; Ctrl-C gives it back", render::size(bytes)));
         }
         Ok(())
     });
@@ -73,11 +72,25 @@ fn run_on(
     if let Err(error) = &outcome {
         figures.end_with(error);
     }
-    // A closed pipe is no error, but a test that it cut short has not passed.
-    let test_cut_short = outcome == Err(Error::PipeClosed) && matches!(job.task, Task::Test(_));
-    if figures.error_count > 0 || figures.falls_short() || test_cut_short {
+    figures.judge_test(&outcome);
+    // A closed pipe is no error, but a check that it cut short has not passed. Any other error says
+    // by itself why the check was not finished.
+    let has_not_passed = match outcome {
+        Ok(()) => figures.falls_short() || figures.test_verdict() == Some(Verdict::Incomplete),
+        Err(Error::PipeClosed) => figures.falls_short() || matches!(job.task, Task::Test(_)),
+        Err(_) => false,
+    };
+    if figures.error_count > 0 || has_not_passed {
         app.fail();
     }
+    let outcome = outcome.map_err(|error| match error {
+        Error::WrongData(_) | Error::PipeClosed | Error::Io(_) => error,
+        // Wrong data decides the exit code, however the run then ended.
+        _ if figures.error_count > 0 => {
+            Error::WrongData(format!("the memory gave wrong data, and then the run ended: {error}"))
+        }
+        _ => error,
+    });
     let text = render::body(app.page(), &figures);
     app.record(&Report { device: identity.clone(), figures });
     outcome.and(app.print(&text))

@@ -7,7 +7,7 @@ use clcore::{
     units::{self, MB},
 };
 
-use crate::report::{Figures, PatternFigures, Stop, TestFigures, WrongWord};
+use crate::report::{Figures, PatternFigures, Stop, TestFigures, Verdict, WrongWord};
 
 /// The columns of a row of sizes before its bar, and one spare.
 const ROW_COLUMNS: usize = 58;
@@ -33,18 +33,32 @@ pub fn body(page: Page, figures: &Figures) -> String {
     if let Some(explanation) = explanation(figures) {
         out += &page.wrap("", "", &explanation);
     }
+    if let Some(bytes) = figures.spilt_buffer_bytes {
+        let note = format!(
+            "One buffer of {} was given, but was so slow that it likely spilt to host memory.",
+            size(bytes)
+        );
+        out += &page.wrap("", "", &note);
+    }
     if let Some(bytes) = figures.held_bytes {
         out += &format!("Held {}, and gave it back.\n", size(bytes));
     }
     if let Some(test) = &figures.test {
         out += &test_table(test, figures.seed);
+        if figures.error_count == 0 {
+            out.extend(incomplete(test).map(|verdict| page.wrap("", "", &verdict)));
+        }
     }
     if figures.error_count > 0 {
         out += &errors(figures);
     }
     if let Some(required) = figures.required_bytes.filter(|_| figures.falls_short()) {
-        let usable = size(figures.usable_bytes());
-        out += &format!("{} {} was asked for, and {usable} verified.\n", failed(), size(required));
+        let amounts = [required, figures.usable_bytes()];
+        let [required, usable] = match amounts.map(size) {
+            [required, usable] if required == usable => amounts.map(|bytes| format!("{bytes} B")),
+            rounded => rounded,
+        };
+        out += &format!("{} {required} was asked for, and {usable} verified.\n", failed());
     }
     page.fold(&out)
 }
@@ -53,7 +67,7 @@ fn failed() -> String {
     text::verdict("Failed:", false)
 }
 
-fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     if bytes < MB { units::decimal(bytes) } else { format!("{} MB", bytes / MB) }
 }
 
@@ -65,7 +79,9 @@ fn size_table(page: Page, figures: &Figures) -> String {
     if let Some(largest) = figures.largest_buffer_bytes {
         let cut_short =
             matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
-        let at_least = largest >= figures.cap_bytes || cut_short;
+        let host_bound =
+            figures.stopped_by == Some(Stop::HostMemory) && largest >= figures.verified_bytes;
+        let at_least = largest >= figures.cap_bytes || host_bound || cut_short;
         out += &row(page, "Largest buffer", figures.reported_max_buffer_bytes, largest, at_least);
     }
     out + "\n"
@@ -95,10 +111,18 @@ fn explanation(figures: &Figures) -> Option<String> {
                 "The driver failed after {reached}, which does not show that the device is full."
             ),
             (Some(refusal), 0) => format!("The driver refused the very first buffer ({refusal})."),
+            (Some(refusal), accessed) if accessed == figures.reported_global_bytes => {
+                format!("The driver gave all that it reports, and refused more ({refusal}).")
+            }
+            (Some(refusal), accessed) if accessed > figures.reported_global_bytes => format!(
+                "The driver gave {} more than it reports, and then refused ({refusal}). The excess \
+                 may be the host's memory.",
+                size(accessed - figures.reported_global_bytes),
+            ),
             (Some(refusal), accessed) => format!(
                 "The driver refused more ({refusal}). The {} short of the reported size may be held by the driver \
                  itself, a display or other programs.",
-                size(figures.reported_global_bytes.saturating_sub(accessed)),
+                size(figures.reported_global_bytes - accessed),
             ),
         },
         Stop::DeviceSize => {
@@ -114,8 +138,9 @@ fn explanation(figures: &Figures) -> Option<String> {
              other programs may hold much."
         ),
         Stop::Slowdown => format!(
-            "Stopped because bandwidth fell from {} on, and stayed down. That is likely a spill to host memory, \
-             so only what lies below it counts. Other programs may hold the rest of the device.",
+            "Of the {reached} held, only {} could be read at the device's own speed. The rest is \
+             likely a spill to host memory, and does not count. Other programs may hold the rest of \
+             the device.",
             size(figures.spill_from_bytes.unwrap_or(0)),
         ),
         Stop::Crash => format!(
@@ -143,6 +168,21 @@ fn test_table(test: &TestFigures, seed: u32) -> String {
     out += &format!("--seed {seed} repeats this run.\n");
     out.extend(test.injected.as_ref().map(|word| format!("Injected: {}\n", wrong_word(word))));
     out
+}
+
+/// The verdict on a test that did not run all that was asked for.
+fn incomplete(test: &TestFigures) -> Option<String> {
+    let verdict = text::verdict("The test is incomplete:", false);
+    match test.unfinished_patterns().join(", ") {
+        names if !names.is_empty() => Some(format!(
+            "{verdict} it ended before these patterns had run: {}.",
+            text::clean(&names)
+        )),
+        _ if test.verdict == Some(Verdict::Incomplete) => {
+            Some(format!("{verdict} it was cut short."))
+        }
+        _ => None,
+    }
 }
 
 fn wrong_word(word: &WrongWord) -> String {

@@ -29,7 +29,11 @@ pub struct Figures {
     pub seed: u32,
     /// The driver's last refusal while the total was sought.
     pub refusal: Option<String>,
+    /// After a spill, how much of what was held is in the device's own memory.
     pub spill_from_bytes: Option<u64>,
+    /// The smallest single buffer that was given, but not from the device's own memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spilt_buffer_bytes: Option<u64>,
     pub required_bytes: Option<u64>,
     pub held_bytes: Option<u64>,
     pub errors: Vec<WrongWord>,
@@ -71,6 +75,28 @@ pub struct TestFigures {
     pub time_s: f64,
     pub gb_per_s: f64,
     pub injected: Option<WrongWord>,
+    /// The parent decides it. Results of the first release have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub patterns_not_run: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// No wrong data was found, but not everything asked for was run.
+    Incomplete,
+}
+
+impl TestFigures {
+    /// The patterns that never ran to their end.
+    pub fn unfinished_patterns(&self) -> Vec<String> {
+        let unfinished = self.patterns.iter().filter(|pattern| pattern.runs == 0);
+        unfinished.map(|pattern| pattern.name.clone()).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,6 +117,26 @@ impl Figures {
             Error::Call { .. } => self.stopped_by.or(Some(Stop::Driver)),
             _ => self.stopped_by,
         };
+    }
+
+    /// Gives a memory test its verdict, from how the job ended.
+    pub fn judge_test(&mut self, outcome: &clcore::Result<()>) {
+        let has_failed = self.error_count > 0
+            || self.falls_short()
+            || matches!(outcome, Err(Error::WrongData(_)));
+        let Some(test) = &mut self.test else { return };
+        test.patterns_not_run = test.unfinished_patterns();
+        test.verdict = Some(if has_failed {
+            Verdict::Failed
+        } else if outcome.is_err() || !test.patterns_not_run.is_empty() {
+            Verdict::Incomplete
+        } else {
+            Verdict::Passed
+        });
+    }
+
+    pub fn test_verdict(&self) -> Option<Verdict> {
+        self.test.as_ref()?.verdict
     }
 
     /// What was verified, less what is likely in the host's memory and not the device's.

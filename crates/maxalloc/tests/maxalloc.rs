@@ -227,10 +227,14 @@ fn senseless_requests_are_refused() {
 fn sound_memory_passes_every_pattern() {
     let test = &run("test --maxmem 3 --passes 2 --json").go().exits(0).result()["test"];
     assert_eq!(test["passes"], 2);
+    assert_eq!(test["verdict"], "passed");
     // Per pass: 4 + 12 + 4 + 64 + 64 whole walks, and the modulo pattern's 2 + 2 x 19/20.
     assert!(number(test, "moved_bytes").abs_diff(2 * 151_900 * 3000) < 1000, "{test}");
-    let timed = run("test --maxmem 1 --duration 0.3 --json").go().exits(0).result();
-    assert!(timed["test"]["time_s"].as_f64().unwrap() > 0.25);
+    // On a busy machine the time may be too short for a whole pass.
+    let timed = run("test --maxmem 1 --duration 0.3 --json").go();
+    let test = &timed.result()["test"];
+    timed.exits(if test["passes"] == 0 { 1 } else { 0 });
+    assert!(test["time_s"].as_f64().unwrap() > 0.25);
     run("test --maxmem 4kB")
         .drivers(&[Driver::Oclgrind])
         .go()

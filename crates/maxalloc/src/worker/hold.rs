@@ -1,14 +1,16 @@
 //! Keeping memory from other programs, and checking it at the end.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use clcore::{Error, Result, units};
+use clcore::{Error, Result, units, worker::Stopwatch};
 
 use super::{Amount, Hold, measure, pattern::whole_blocks, plan::Plan, pool::Pool};
 use crate::report::Stop;
 
-/// How often the parent is told that the worker is alive.
+/// How often the parent is told that the worker is alive, and asked whether to stop.
 const HEARTBEAT: Duration = Duration::from_millis(50);
+/// How often every buffer is used.
+const TOUCH_EVERY: Duration = Duration::from_millis(250);
 
 pub fn run(pool: &mut Pool, plan: &Plan, Hold { leave, duration }: Hold) -> Result<()> {
     if let Some(leave) = leave {
@@ -20,13 +22,20 @@ pub fn run(pool: &mut Pool, plan: &Plan, Hold { leave, duration }: Hold) -> Resu
     pool.figures.held_bytes = Some(pool.held_bytes());
     pool.publish();
     let doing = format!("holding {}", units::decimal(pool.held_bytes()));
-    let start = Instant::now();
-    while duration.is_none_or(|duration| start.elapsed() < duration) {
+    let start = Stopwatch::start();
+    let mut touched = Duration::ZERO;
+    while !pool.sink.is_asked_to_stop()
+        && duration.is_none_or(|duration| start.elapsed() < duration)
+    {
         let share = duration.map_or(1.0, |duration| start.elapsed().div_duration_f64(duration));
         pool.sink.progress(share, &doing);
         std::thread::sleep(HEARTBEAT);
+        if start.elapsed() >= touched + TOUCH_EVERY {
+            pool.touch()?;
+            touched = start.elapsed();
+        }
     }
-    pool.figures.verified_bytes = pool.verify("the hold")?;
+    pool.figures.verified_bytes = pool.verify("the hold", None)?.sound_bytes;
     Ok(())
 }
 

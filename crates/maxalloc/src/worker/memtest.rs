@@ -1,14 +1,12 @@
 //! The memory test: every pattern, over everything held.
 
-use std::time::Instant;
-
-use clcore::{Result, random, units};
+use clcore::{Result, random, units, worker::Stopwatch};
 
 use super::{
     Test,
     pattern::{Fill, Kind, Step},
     pool::Pool,
-    sweeper::Slice,
+    sweeper,
 };
 use crate::report::{PatternFigures, TestFigures, WrongWord};
 
@@ -46,7 +44,11 @@ fn walking(flip: u32) -> Vec<Step> {
 }
 
 pub fn run(pool: &mut Pool, test: Test) -> Result<()> {
+    if pool.figures.spill_from_bytes.is_none() {
+        pool.sweeper.trust_the_memory();
+    }
     let mut run = Run::start(pool, test);
+    pool.figures.test = Some(run.figures.clone());
     while test.duration.is_some() || run.figures.passes < test.passes {
         let pass = patterns(pool.figures.seed, run.figures.passes);
         for (index, pattern) in pass.iter().enumerate() {
@@ -72,7 +74,7 @@ struct Run {
     figures: TestFigures,
     /// What one pass writes and reads.
     pass_bytes: u64,
-    start: Instant,
+    start: Stopwatch,
 }
 
 impl Run {
@@ -86,7 +88,7 @@ impl Run {
             error_count: 0,
         });
         let figures = TestFigures { patterns: patterns.into(), ..TestFigures::default() };
-        Self { test, figures, pass_bytes, start: Instant::now() }
+        Self { test, figures, pass_bytes, start: Stopwatch::start() }
     }
 
     /// However short the duration, the first pattern runs.
@@ -101,7 +103,7 @@ impl Run {
             let faults = pool.sweeper.run(&batch, step)?;
             let figures = &mut self.figures;
             figures.patterns[index].error_count += faults.count;
-            figures.moved_bytes += step.traffic(batch.iter().map(Slice::bytes).sum());
+            figures.moved_bytes += step.traffic(sweeper::bytes_in(&batch));
             figures.time_s = self.start.elapsed().as_secs_f64();
             figures.gb_per_s = figures.moved_bytes as f64 / figures.time_s / 1e9;
             faults.add_to(&mut pool.figures, name);

@@ -1,22 +1,27 @@
 //! What runs in the worker: plan, take the memory, then measure, test or hold it.
 
+mod guard;
 mod hold;
 mod measure;
 mod memtest;
+mod pacing;
 mod pattern;
 mod plan;
 mod pool;
+mod readback;
 mod search;
 mod spill;
 mod sweeper;
 mod tally;
+mod verify;
 
 use std::time::Duration;
 
-use clcore::{Device, Limits, Result, Session, host, worker::Sink};
+use clcore::{Device, Limits, Result, Session, worker::Sink};
 use serde::{Deserialize, Serialize};
 
 use crate::report::Figures;
+use guard::{Guard, Host};
 use pattern::whole_blocks;
 use plan::Plan;
 use pool::Pool;
@@ -78,40 +83,48 @@ impl clcore::worker::Job for Job {
 
     fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
         let session = Session::open(device)?;
-        let host_bytes = host::available_bytes();
-        let plan = Plan::new(self, session.limits(), host_bytes)?;
+        session.require_int64()?;
+        let guard = Guard::new(Host::now(), session.limits());
+        let plan = Plan::new(self, session.limits(), guard.cap_bytes)?;
         let figures = self.first_figures(session.limits(), &plan);
         sink.emit(figures.clone());
         let patterns = match self.task {
             Task::Test(_) => Patterns::All,
             Task::Measure | Task::Hold(_) => Patterns::OnlyRandom,
         };
-        // A little under the quarter that the plan leaves, since the driver needs some too.
-        let host_floor_bytes = host_bytes.unwrap_or(0) / 5;
-        let mut pool = Pool::new(Sweeper::new(session, patterns)?, figures, host_floor_bytes, sink);
+        let mut pool = Pool::new(Sweeper::new(session, patterns)?, figures, guard, sink);
         let outcome = self.perform(&mut pool, &plan);
         pool.publish();
         outcome
+    }
+
+    /// Ctrl-C is the usual end of a hold, which has then still to be checked.
+    fn winds_down(&self) -> bool {
+        matches!(self.task, Task::Hold(_))
     }
 }
 
 impl Job {
     fn first_figures(&self, limits: &Limits, plan: &Plan) -> Figures {
-        let required = match self.task {
-            Task::Hold(_) => self.maxmem,
-            Task::Measure | Task::Test(_) => self.at_least,
+        let as_taken = |amount: Amount| whole_blocks(amount.of(limits.global_bytes));
+        let required_bytes = match (self.task, self.at_least) {
+            (Task::Hold(_), _) => self.maxmem.map(as_taken),
+            (_, Some(Amount::Bytes(bytes))) => Some(bytes),
+            // A share is rounded as it is for `--maxmem`, so that the same share of both can be met.
+            (_, share) => share.map(as_taken),
         };
         Figures {
             reported_global_bytes: limits.global_bytes,
             reported_max_buffer_bytes: limits.max_buffer_bytes,
             cap_bytes: plan.cap_bytes,
-            required_bytes: required.map(|amount| whole_blocks(amount.of(limits.global_bytes))),
+            required_bytes,
             seed: self.seed,
             ..Figures::default()
         }
     }
 
     fn perform(&self, pool: &mut Pool, plan: &Plan) -> Result<()> {
+        pool.sweeper.warm_up()?;
         measure::total(pool, plan)?;
         match self.task {
             Task::Test(test) => memtest::run(pool, test),

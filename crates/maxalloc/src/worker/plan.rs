@@ -2,7 +2,7 @@
 
 use clcore::{DeviceKind, Error, Limits, Result, units};
 
-use super::{Job, Task, pattern::whole_blocks};
+use super::{Amount, Job, Task, pattern::whole_blocks};
 use crate::report::Stop;
 
 const MAX_BUFFERS: u64 = 250_000;
@@ -18,14 +18,20 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// `host_bytes` is what the host has available, if that is known.
-    pub fn new(job: &Job, limits: &Limits, host_bytes: Option<u64>) -> Result<Self> {
+    /// `host_cap` is the most that the host can spare, where that is fixed beforehand.
+    pub fn new(job: &Job, limits: &Limits, host_cap: Option<u64>) -> Result<Self> {
         let global = limits.global_bytes;
+        let has_own_cap = job.overcommit && matches!(job.maxmem, Some(Amount::Bytes(_)));
+        if whole_blocks(global) == 0 && !has_own_cap {
+            return Err(Error::Unsupported(format!(
+                "the driver reports a global memory size of {global} B; \
+                 --overcommit with --maxmem SIZE measures regardless"
+            )));
+        }
         let chunk_bytes = job.chunk.map(|chunk| whole_blocks(chunk.of(global)));
         let device_cap = (!job.overcommit).then_some(global);
         let user_cap =
             job.maxmem.map(|most| most.of(global)).or(default_cap(job, limits, chunk_bytes));
-        let host_cap = host_bytes.filter(|_| limits.shares_host_memory).map(|free| free / 4 * 3);
         let caps = [
             (device_cap, Stop::DeviceSize),
             (user_cap, Stop::Maxmem),
@@ -36,6 +42,9 @@ impl Plan {
             .filter_map(|(bytes, reason)| Some((whole_blocks(bytes?), reason)))
             .min_by_key(|&(bytes, _)| bytes)
             .unwrap_or((global, Stop::DeviceSize));
+        if cap_bytes == 0 && capped_by == Stop::HostMemory {
+            return Err(host_is_full());
+        }
         if cap_bytes == 0 {
             return Err(Error::Usage("--maxmem leaves no memory to take".into()));
         }
@@ -44,6 +53,10 @@ impl Plan {
         }
         Ok(Self { cap_bytes, capped_by, chunk_bytes, max_buffer_bytes: limits.max_buffer_bytes })
     }
+}
+
+pub fn host_is_full() -> Error {
+    Error::Unsupported("the host has no memory to spare".into())
 }
 
 /// What stands in for `--maxmem`. A simulator is too slow to fill, and `--overcommit` needs an end.

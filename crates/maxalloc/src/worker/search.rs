@@ -10,7 +10,7 @@ use super::{
 use crate::report::Stop;
 
 /// Below a megabyte, so that the total is right to within a megabyte.
-const SMALLEST_CHUNK: u64 = 512 << 10;
+pub const SMALLEST_CHUNK: u64 = 512 << 10;
 const LARGEST_CHUNK: u64 = 1 << 30;
 /// Even a small total is cut into this many, so that a spill shows and the host can be watched.
 const FEWEST_CHUNKS: u64 = 32;
@@ -28,8 +28,8 @@ pub type Attempt = Result<std::result::Result<(), Refusal>>;
 pub trait Memory {
     /// Creates one more buffer.
     fn create(&mut self, bytes: u64) -> Attempt;
-    /// Writes all of the oldest buffer that is not yet written.
-    fn fill_next(&mut self) -> Attempt;
+    /// Writes all of the oldest `count` buffers that are not yet written. A refusal writes none.
+    fn fill_next(&mut self, count: usize) -> Attempt;
     /// Releases the buffers that are not written.
     fn drop_unfilled(&mut self) -> Result<()>;
     /// Whether the newest buffers are so much slower that they must lie elsewhere.
@@ -83,12 +83,21 @@ fn in_whole_chunks(
         }
         created += chunk;
     }
+    // Tiny buffers are written many at a time, until a refusal has to be traced to one of them.
+    let mut together = (SMALLEST_CHUNK / chunk).max(1);
     while total.bytes < created {
-        if let Err(refusal) = memory.fill_next()? {
-            total.refused(refusal);
-            break;
+        let count = together.min((created - total.bytes) / chunk);
+        match memory.fill_next(count as usize)? {
+            Ok(()) => total.bytes += count * chunk,
+            Err(_) if count > 1 => {
+                together = 1;
+                continue;
+            }
+            Err(refusal) => {
+                total.refused(refusal);
+                break;
+            }
         }
-        total.bytes += chunk;
         if memory.has_spilled()? {
             total.stopped_by = Stop::Slowdown;
             break;
@@ -104,7 +113,7 @@ fn in_shrinking_chunks(memory: &mut impl Memory, plan: &Plan, total: &mut Total)
     let mut chunk = 1 << wanted.clamp(SMALLEST_CHUNK, LARGEST_CHUNK).ilog2();
     while let bytes @ 1.. = whole_blocks((plan.cap_bytes - total.bytes).min(chunk)) {
         let attempt = match memory.create(bytes)? {
-            Ok(()) => memory.fill_next()?,
+            Ok(()) => memory.fill_next(1)?,
             refused => refused,
         };
         let Err(refusal) = attempt else {
@@ -191,8 +200,8 @@ mod tests {
             Ok(answer.inspect_err(|_| _ = self.buffers.pop()))
         }
 
-        fn fill_next(&mut self) -> Attempt {
-            Ok(self.fit(self.filled + 1)?.inspect(|()| self.filled += 1))
+        fn fill_next(&mut self, count: usize) -> Attempt {
+            Ok(self.fit(self.filled + count)?.inspect(|()| self.filled += count))
         }
 
         fn drop_unfilled(&mut self) -> Result<()> {
