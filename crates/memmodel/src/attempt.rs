@@ -47,6 +47,7 @@ impl Attempt {
                 self.elements = elements;
                 self.samples_s = samples_s;
             }
+            Event::Note(note) if self.notes.contains(&note) => {}
             Event::Note(note) => self.notes.push(note),
         }
     }

@@ -172,13 +172,12 @@ fn check_request(args: &Args) -> Result<check::Request> {
         return Err(Error::Usage(format!("the limit is {MAX_FILES} files")));
     }
     let preamble = args.preamble()?;
-    let answers: Vec<_> =
-        paths.iter().map(|path| Answer::read(Path::new(path), &preamble)).collect();
+    let answers: Vec<_> = paths.iter().map(|path| Answer::new(Path::new(path))).collect();
     // An unreadable file among others gets a verdict. With nothing to judge, it is an error.
-    if answers.iter().all(|answer| answer.source.is_err()) {
-        answers[0].source.clone()?;
+    if answers.iter().all(|answer| answer.read().is_err()) {
+        answers[0].read()?;
     }
-    Ok(check::Request { lab, answers, min_speed, csv: args.has(&CSV) })
+    Ok(check::Request { lab, preamble, answers, min_speed, csv: args.has(&CSV) })
 }
 
 fn parse_share(text: &str) -> std::result::Result<f64, String> {

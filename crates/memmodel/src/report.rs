@@ -44,7 +44,7 @@ pub enum Verdict {
     TooSlow,
     Crash,
     Timeout,
-    /// The driver failed, through no fault of the file.
+    /// The driver or Oclgrind failed before the file was judged.
     NotChecked,
 }
 
@@ -125,5 +125,6 @@ pub struct Trace {
     pub local_bytes: u64,
     pub constant_bytes: u64,
     /// What this kernel takes for each item; OpenCL has no query for the most there is.
-    pub private_bytes: u64,
+    /// `None` if the driver does not say.
+    pub private_bytes: Option<u64>,
 }

@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{device::ask, loader};
+use super::{
+    device::{ask, yes},
+    loader,
+};
 use crate::{
     Device, Error, PciAddress, Platform, Result, system,
     text::{self, clean},
@@ -80,6 +83,15 @@ pub struct DeviceEntry {
     pub integrated: bool,
     /// Compute units times clock in MHz.
     pub compute: u64,
+    /// Whether it can build kernels from source.
+    #[serde(default = "yes")]
+    pub has_compiler: bool,
+    /// The size of its global memory, or 0 if the driver does not say.
+    #[serde(default)]
+    pub global_bytes: u64,
+    /// Its maker's number, usually the PCI one, or 0 if the driver does not say.
+    #[serde(default)]
+    pub vendor_id: u32,
 }
 
 /// One platform in an [`Inventory`].
@@ -123,6 +135,7 @@ impl Inventory {
                 devices.push(inventory.describe(&device, handles.len(), format!("{p}:{d}"), &name));
                 handles.push(device);
             }
+            forget_shared_addresses(&mut devices, &handles);
             inventory.platforms.push(PlatformEntry {
                 name,
                 library: platform.library(),
@@ -172,7 +185,30 @@ impl Inventory {
             integrated: self.tolerate(device.has_unified_memory(), false),
             compute: self.tolerate(ask!(device, CL_DEVICE_MAX_COMPUTE_UNITS, 4), 0)
                 * self.tolerate(ask!(device, CL_DEVICE_MAX_CLOCK_FREQUENCY, 4), 0),
+            has_compiler: device.has_compiler(),
+            global_bytes: ask!(device, CL_DEVICE_GLOBAL_MEM_SIZE, 8).unwrap_or(0),
+            vendor_id: ask!(device, CL_DEVICE_VENDOR_ID, 4).unwrap_or(0) as u32,
         }
+    }
+}
+
+/// Cards that differ only in their PCI domain get one answer from AMD's query. It is true of one
+/// of them at most, so none of them keeps it. A handle that is listed twice is one card.
+fn forget_shared_addresses(entries: &mut [DeviceEntry], handles: &[Device]) {
+    let lacks_domain = |device: &Device| {
+        let extensions = ask!(device, CL_DEVICE_EXTENSIONS).unwrap_or_default();
+        PciAddress::lacks_domain(|name| extensions.split_whitespace().any(|own| own == name))
+    };
+    let is_in_doubt = |entry: &DeviceEntry| {
+        let device = &handles[entry.index];
+        let shares_it = |other: &DeviceEntry| {
+            other.identity.pci == entry.identity.pci && handles[other.index].id != device.id
+        };
+        entry.identity.pci.is_some() && entries.iter().any(shares_it) && lacks_domain(device)
+    };
+    let doubts: Vec<bool> = entries.iter().map(is_in_doubt).collect();
+    for (entry, in_doubt) in entries.iter_mut().zip(doubts) {
+        entry.identity.pci.take_if(|_| in_doubt);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A device's place on the PCI bus, which each vendor tells in its own way.
 
-use std::fmt;
+use std::{fmt, fs, path::Path};
 
 use crate::Device;
 
@@ -10,6 +10,9 @@ const CL_DEVICE_PCI_SLOT_ID_NV: u32 = 0x4009;
 const CL_DEVICE_PCI_DOMAIN_ID_NV: u32 = 0x400A;
 const CL_DEVICE_TOPOLOGY_AMD: u32 = 0x4037;
 const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: u32 = 1;
+const AMD: &str = "0x1002";
+/// Where Linux lists the machine's PCI devices. Other systems have no such folder.
+const PCI_DEVICES: &str = "/sys/bus/pci/devices";
 
 /// A PCI address. It displays as `0000:01:00.0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,9 +70,31 @@ impl PciAddress {
                 function: slot_and_function & 7,
             })
         } else if has("cl_amd_device_attribute_query") {
-            Self::from_amd_topology(&ask(CL_DEVICE_TOPOLOGY_AMD, 24)?.try_into().ok()?)
+            Self::from_amd_topology(&ask(CL_DEVICE_TOPOLOGY_AMD, 24)?.try_into().ok()?)?
+                .with_domain_from(Path::new(PCI_DEVICES))
         } else {
             None
+        }
+    }
+
+    /// Whether a device with these extensions gives its address without the domain.
+    pub(crate) fn lacks_domain(has: impl Fn(&str) -> bool) -> bool {
+        has("cl_amd_device_attribute_query") && !has("cl_khr_pci_bus_info")
+    }
+
+    /// Completes AMD's answer from the system's list. `None` if it fits cards in several domains.
+    fn with_domain_from(self, folder: &Path) -> Option<Self> {
+        let fitting = |entry: fs::DirEntry| {
+            let listed = Self::parse(entry.file_name().to_str()?)
+                .filter(|listed| Self { domain: self.domain, ..*listed } == self)?;
+            let vendor = fs::read_to_string(entry.path().join("vendor")).ok()?;
+            (vendor.trim() == AMD).then_some(listed)
+        };
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        match entries.filter_map(fitting).collect::<Vec<_>>()[..] {
+            [] => Some(self),
+            [only] => Some(only),
+            _ => None,
         }
     }
 }
@@ -78,5 +103,24 @@ impl fmt::Display for PciAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { domain, bus, slot, function } = self;
         write!(f, "{domain:04x}:{bus:02x}:{slot:02x}.{function:x}")
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_system_supplies_the_domain_that_amd_leaves_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let with_card = |address: &str, vendor: &str| {
+            fs::create_dir(folder.path().join(address)).unwrap();
+            fs::write(folder.path().join(address).join("vendor"), vendor).unwrap();
+            let completed = PciAddress::parse("02:00.0").unwrap().with_domain_from(folder.path());
+            completed.map(|address| address.to_string())
+        };
+        assert_eq!(with_card("0001:02:00.0", "0x8086\n").unwrap(), "0000:02:00.0");
+        assert_eq!(with_card("0002:02:00.0", "0x1002\n").unwrap(), "0002:02:00.0");
+        assert_eq!(with_card("0003:02:00.0", "0x1002\n"), None);
     }
 }

@@ -6,6 +6,7 @@ use crate::Source;
 
 /// OpenCL C for `uint random_word(ulong position, uint seed)`, which equals [`word`], and for
 /// `uint4 random_block(ulong block, uint seed)`, the four words from position `4 * block`.
+/// It needs 64-bit integers: see [`Session::require_int64`](crate::Session::require_int64).
 pub fn source() -> Source {
     crate::embed!("random.cl")
 }

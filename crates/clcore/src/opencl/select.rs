@@ -4,12 +4,17 @@ use std::{cmp::Reverse, str::FromStr};
 
 use crate::{DeviceEntry, DeviceKind, Error, Inventory, PciAddress, Result, text::clean};
 
+const INTEL: u32 = 0x8086;
+/// Intel's GPUs count each vector engine as a compute unit, where others count a whole core.
+const INTEL_UNITS_PER_CORE: u64 = 16;
+
 /// A way to name devices. Parse one from text with [`str::parse`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Selector {
     /// `best`: a discrete GPU, an integrated one, an accelerator, a CPU, a simulator, in that
-    /// order; within a class, the most compute units times clock.
+    /// order, but any with a compiler before one without. Among cards, the most memory; then the
+    /// most compute units times clock.
     Best,
     /// `first`: the first available device.
     First,
@@ -94,7 +99,9 @@ impl Selector {
             }
             (Self::All, _) => return Ok(found),
             (Self::First, _) => {}
-            _ => found.sort_by_key(|entry| (rank(entry), Reverse(entry.compute))),
+            _ => {
+                found.sort_by_key(|entry| (!entry.has_compiler, rank(entry), Reverse(size(entry))))
+            }
         }
         found.truncate(1);
         Ok(found)
@@ -140,6 +147,16 @@ fn rank(entry: &DeviceEntry) -> u8 {
     }
 }
 
+/// How big a device is within its class. Vendors count compute units differently, so memory comes
+/// first where it is the device's own: in whole GiB, since drivers keep back different amounts.
+fn size(entry: &DeviceEntry) -> (u64, u64) {
+    let kind = entry.identity.kind;
+    let is_card = matches!(kind, DeviceKind::Gpu | DeviceKind::Accelerator) && !entry.integrated;
+    let own_gib = if is_card { entry.global_bytes.div_ceil(1 << 30) } else { 0 };
+    let counts_engines = kind == DeviceKind::Gpu && entry.vendor_id == INTEL;
+    (own_gib, if counts_engines { entry.compute / INTEL_UNITS_PER_CORE } else { entry.compute })
+}
+
 pub(crate) fn menu(inventory: &Inventory) -> String {
     let lines: Vec<_> =
         inventory.devices().map(|d| format!("  {}  {}", d.index, d.identity)).collect();
@@ -180,6 +197,9 @@ mod tests {
                     available: true,
                     integrated,
                     compute,
+                    has_compiler: true,
+                    global_bytes: 8 << 30,
+                    vendor_id: 0,
                 })
                 .collect(),
         };
@@ -220,6 +240,39 @@ mod tests {
         let mut inventory = machine();
         inventory.platforms[2].devices[2].available = false;
         assert_eq!(pick("best", &inventory), Ok(vec![2]));
+    }
+
+    #[test]
+    fn a_device_without_a_compiler_is_the_last_resort() {
+        let mut inventory = machine();
+        inventory.platforms[2].devices.iter_mut().for_each(|gpu| gpu.has_compiler = false);
+        assert_eq!(pick("best", &inventory), Ok(vec![0]));
+        assert_eq!(pick("gpu", &inventory), Ok(vec![3]));
+    }
+
+    #[test]
+    fn a_big_card_beats_a_small_one_across_vendors() {
+        struct Card {
+            vendor_id: u32,
+            mib: u64,
+            compute: u64,
+        }
+        let arc_a770 = Card { vendor_id: INTEL, mib: 16_288, compute: 512 * 2400 };
+        let rtx_4080 = Card { vendor_id: 0x10DE, mib: 16_076, compute: 76 * 2505 };
+        let rx_7900_xtx = Card { vendor_id: 0x1002, mib: 24_560, compute: 48 * 2482 };
+        let rtx_4090 = Card { vendor_id: 0x10DE, mib: 24_210, compute: 128 * 2520 };
+        let mi300x = Card { vendor_id: 0x1002, mib: 196_592, compute: 304 * 2100 };
+        for pair in [arc_a770, rtx_4080, rx_7900_xtx, rtx_4090, mi300x].windows(2) {
+            for (cards, bigger) in [([&pair[0], &pair[1]], 3), ([&pair[1], &pair[0]], 2)] {
+                let mut inventory = machine();
+                for (entry, card) in inventory.platforms[2].devices[1..].iter_mut().zip(cards) {
+                    entry.vendor_id = card.vendor_id;
+                    entry.global_bytes = card.mib << 20;
+                    entry.compute = card.compute;
+                }
+                assert_eq!(pick("best", &inventory), Ok(vec![bigger]), "{} MiB", pair[1].mib);
+            }
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Status(pub i32);
 
 impl Status {
-    /// The code's name in OpenCL 3.0 or an extension.
+    /// The code's name in OpenCL 3.1 or an extension.
     pub fn name(self) -> Option<&'static str> {
         NAMES.iter().find(|(code, _)| *code == self.0).map(|(_, name)| *name)
     }
@@ -40,9 +40,12 @@ impl Status {
             -11 | -15 | -17 | -45 => {
                 "the program did not build; `devinfo kernel FILE` shows the log"
             }
-            -14 | -36 | -1108 | -1121 | -9999 => {
+            -14 | -36 | -1108 | -1121 | -1129..=-1126 | -9999 => {
                 "an earlier command failed on the device: a stray access, a full device or a reset; \
                  look in the system log"
+            }
+            -1130 => {
+                "the device's memory has an error that it could not correct; run `maxalloc test`"
             }
             -43 | -66 | -67 => "the compiler refused its options; it must support OpenCL C 1.2",
             -46 | -47 => "the program has no such kernel; `devinfo kernel FILE` lists those it has",
@@ -149,6 +152,13 @@ const NAMES: &[(i32, &str)] = &[
     (-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR"),
     (-1012, "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR"),
     (-1013, "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR"),
+    (-1018, "CL_INVALID_PROPERTY_EXT"),
+    (-1019, "CL_DEVICE_PARTITION_FAILED_EXT"),
+    (-1020, "CL_INVALID_PARTITION_COUNT_EXT"),
+    (-1021, "CL_INVALID_D3D9_DEVICE_AMD"),
+    (-1022, "CL_INVALID_D3D9_RESOURCE_AMD"),
+    (-1023, "CL_D3D9_RESOURCE_ALREADY_ACQUIRED_AMD"),
+    (-1024, "CL_D3D9_RESOURCE_NOT_ACQUIRED_AMD"),
     (-1057, "CL_DEVICE_PARTITION_FAILED_EXT"),
     (-1058, "CL_INVALID_PARTITION_COUNT_EXT"),
     (-1059, "CL_INVALID_PARTITION_NAME_EXT"),
@@ -162,8 +172,19 @@ const NAMES: &[(i32, &str)] = &[
     (-1099, "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL"),
     (-1100, "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL"),
     (-1101, "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL"),
+    (-1106, "CL_PIPE_FULL_INTEL"),
+    (-1107, "CL_PIPE_EMPTY_INTEL"),
     (-1108, "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM"),
     (-1121, "CL_CONTEXT_TERMINATED_KHR"),
+    (-1122, "CL_ERROR_RESERVED0_IMG"),
+    (-1123, "CL_ERROR_RESERVED1_IMG"),
+    (-1124, "CL_ERROR_RESERVED2_IMG"),
+    (-1125, "CL_ERROR_RESERVED3_IMG"),
+    (-1126, "CL_CANCELLED_IMG"),
+    (-1127, "CL_PAGE_FAULT_IMG"),
+    (-1128, "CL_SAFETY_FAULT_IMG"),
+    (-1129, "CL_GENERAL_FAULT_IMG"),
+    (-1130, "CL_ECC_UNRECOVERED_IMG"),
     (-1138, "CL_INVALID_COMMAND_BUFFER_KHR"),
     (-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"),
     (-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"),
@@ -178,11 +199,18 @@ mod tests {
 
     #[test]
     fn every_core_code_has_a_name() {
-        for code in (-19..=0).chain(-72..=-30) {
+        for code in (-19..=0).chain(-72..=-30).chain(-1108..=-1106).chain(-1130..=-1121) {
             assert!(Status(code).name().is_some(), "{code}");
         }
         assert_eq!(Status(-5).to_string(), "CL_OUT_OF_RESOURCES (-5)");
         assert_eq!(Status(-1001).to_string(), "CL_PLATFORM_NOT_FOUND_KHR (-1001)");
+    }
+
+    #[test]
+    fn only_some_codes_can_mean_too_large() {
+        let is_about_size = |code| crate::Error::call("", "clFinish", code).is_about_size();
+        assert!([-4, -5, -6, -12, -36, -61, -4242].into_iter().all(is_about_size));
+        assert!(![-11, -30, -54, -59, -1130].into_iter().any(is_about_size));
     }
 
     #[test]

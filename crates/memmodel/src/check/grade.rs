@@ -1,10 +1,10 @@
 //! One file's verdict, from what the device did, what Oclgrind saw, and the kernel's speed.
 
-use clcore::{DeviceEntry, Error, Result, worker::Launcher};
+use clcore::{DeviceEntry, Error, Result, Source, worker::Launcher};
 
 use super::{
-    Answer, Request,
-    oclgrind::{self, Opinion},
+    Request,
+    oclgrind::{Oclgrind, Opinion},
 };
 use crate::{
     Runner,
@@ -17,8 +17,7 @@ use crate::{
 
 /// Judges answers on a device where the worked solution is known to pass.
 pub struct Grader<'a> {
-    /// Starts the workers that run under Oclgrind.
-    launcher: Launcher<Job>,
+    oclgrind: Oclgrind,
     runner: &'a mut Runner,
     device: &'a DeviceEntry,
     request: &'a Request,
@@ -33,6 +32,7 @@ impl<'a> Grader<'a> {
         device: &'a DeviceEntry,
         request: &'a Request,
     ) -> Result<Self> {
+        let oclgrind = Oclgrind::new(launcher);
         let job = Job::Check { lab: request.lab.name.into(), source: (request.lab.solution)() };
         let solution = Attempt::run(runner, device, &job).blame_driver()?;
         if let Some(fault) = &solution.fault {
@@ -42,7 +42,7 @@ impl<'a> Grader<'a> {
             )));
         }
         runner.retire();
-        Ok(Self { launcher, runner, device, request, solution_s: solution.time_s() })
+        Ok(Self { oclgrind, runner, device, request, solution_s: solution.time_s() })
     }
 
     /// Ends the worker, so that no file can spoil the next, and returns what it printed.
@@ -50,19 +50,23 @@ impl<'a> Grader<'a> {
         self.runner.retire()
     }
 
-    pub fn grade(&mut self, answer: &Answer) -> Result<FileResult> {
+    pub fn grade(&mut self, path: &str, source: &Source) -> Result<FileResult> {
         let lab = self.request.lab;
-        let source = answer.source.as_ref().map_err(Error::clone)?;
         let job = Job::Check { lab: lab.name.into(), source: source.clone() };
         let attempt = Attempt::run(self.runner, self.device, &job).blame_kernel()?;
         if let Some(fault) = fault_beyond_simulation(&attempt) {
-            return Ok(FileResult::new(&answer.path, fault.clone()));
+            return Ok(FileResult::new(path, fault.clone()));
         }
         let time_s = attempt.time_s();
         let speed = self.solution_s.zip(time_s).map(|(solution_s, own_s)| solution_s / own_s);
 
-        let opinion = oclgrind::consult(&self.launcher, lab, source)?;
-        let races_checked = !matches!(opinion, Opinion::Unavailable { .. });
+        let opinion = self.oclgrind.consult(lab, source)?;
+        if let (None, Opinion::Failed { why }) = (&attempt.fault, &opinion) {
+            return Err(Error::Unsupported(format!(
+                "the output is right, but races were not checked: {why}"
+            )));
+        }
+        let races_checked = matches!(opinion, Opinion::Clean | Opinion::Faulty(_));
         let mut notes = attempt.notes;
         let fault = reconcile(lab, attempt.fault, opinion, &mut notes)
             .or_else(|| too_slow(speed, self.request.min_speed));
@@ -73,13 +77,7 @@ impl<'a> Grader<'a> {
                 pass(lab, races_checked)
             }
         };
-        Ok(FileResult {
-            races_checked,
-            time_s,
-            speed,
-            notes,
-            ..FileResult::new(&answer.path, finding)
-        })
+        Ok(FileResult { races_checked, time_s, speed, notes, ..FileResult::new(path, finding) })
     }
 }
 
@@ -107,7 +105,11 @@ fn reconcile(
             on_device.filter(|fault| fault.verdict != Verdict::Race)
         }
         Opinion::Clean => on_device,
-        Opinion::Unavailable { why } => {
+        Opinion::NotInstalled => {
+            notes.push("Races were not checked: Oclgrind is not installed.".into());
+            on_device
+        }
+        Opinion::Failed { why } => {
             notes.push(format!("Races were not checked: {why}."));
             on_device
         }

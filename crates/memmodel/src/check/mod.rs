@@ -1,11 +1,10 @@
 //! `memmodel check`: a fresh worker for each file, and a verdict however that worker ends.
 
+mod answer;
 mod grade;
 mod oclgrind;
 pub mod render;
 pub mod worker;
-
-use std::path::Path;
 
 use clcore::{Error, Identity, Result, Source, worker::Progress};
 
@@ -15,40 +14,24 @@ use crate::{
     report::{Detail, FileResult, Finding, Report, Verdict},
     words::Words,
 };
+pub use answer::Answer;
 use grade::Grader;
 
 pub struct Request {
     pub lab: &'static Lab,
+    /// What goes before each answer.
+    pub preamble: Source,
     pub answers: Vec<Answer>,
     /// The least share of the worked solution's speed that passes.
     pub min_speed: Option<f64>,
     pub csv: bool,
 }
 
-/// One file to judge.
-pub struct Answer {
-    pub path: String,
-    /// Its text behind the preamble, or why it cannot be read.
-    pub source: Result<Source>,
-}
-
-impl Answer {
-    pub fn read(path: &Path, preamble: &Source) -> Self {
-        Self {
-            path: path.to_string_lossy().into_owned(),
-            source: Source::read(path).map(|source| preamble.clone().then(source)),
-        }
-    }
-
-    fn prints(&self) -> bool {
-        self.source.as_ref().is_ok_and(|source| Words::of(source).prints())
-    }
-
-    /// The result for a file that `error` kept from being judged.
-    fn unjudged(&self, error: &Error) -> FileResult {
-        let verdict = if self.source.is_err() { Verdict::Unreadable } else { Verdict::NotChecked };
-        FileResult::new(&self.path, Finding::new(verdict, error.to_string()))
-    }
+/// The result for a file that `error` kept from being judged.
+fn unjudged(path: &str, error: &Error) -> FileResult {
+    let is_unreadable = matches!(error, Error::Input(_));
+    let verdict = if is_unreadable { Verdict::Unreadable } else { Verdict::NotChecked };
+    FileResult::new(path, Finding::new(verdict, error.to_string()))
 }
 
 /// The results on one device.
@@ -85,8 +68,11 @@ fn mark_each(
     let progress = Progress::new(&app.settings());
     let total = request.answers.len();
     for (done, answer) in request.answers.iter().enumerate() {
-        progress.set(done as f64 / total as f64, &answer.path);
-        let graded = grader.grade(answer);
+        let path = answer.name();
+        progress.set(done as f64 / total as f64, &path);
+        let source = answer.read().map(|source| request.preamble.clone().then(source));
+        let prints = source.as_ref().is_ok_and(|source| Words::of(source).prints());
+        let graded = source.and_then(|source| grader.grade(&path, &source));
         let printed = grader.retire_worker();
         let result = match graded {
             Ok(result) => result,
@@ -95,7 +81,7 @@ fn mark_each(
                 break;
             }
             Err(error) => {
-                let result = answer.unjudged(&error);
+                let result = unjudged(&path, &error);
                 marks.error.get_or_insert(error);
                 result
             }
@@ -106,8 +92,8 @@ fn mark_each(
         };
         let shown = progress.suspend(|| {
             // Without `printf`, whatever was printed is the driver's own chatter.
-            if answer.prints() {
-                attempt::show_printed(&answer.path, &printed);
+            if prints {
+                attempt::show_printed(&path, &printed);
             }
             app.print(&text)
         });
@@ -126,7 +112,8 @@ fn conclude(app: &mut App, device: &Identity, request: &Request, marks: Marks) -
     if error.is_none() && files.iter().any(|file| !file.passed) {
         app.fail();
     }
-    let tally = if request.csv { String::new() } else { render::tally(&files) };
+    let total = request.answers.len();
+    let tally = if request.csv { String::new() } else { render::tally(&files, total) };
     app.record(&Report {
         device: device.clone(),
         lab: request.lab.name.into(),

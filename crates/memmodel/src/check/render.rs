@@ -22,7 +22,8 @@ const CSV_COLUMNS: [&str; 10] = [
 ];
 
 pub fn files(page: Page, results: &[FileResult]) -> String {
-    results.iter().map(|result| file(page, result)).collect::<String>() + &tally(results)
+    results.iter().map(|result| file(page, result)).collect::<String>()
+        + &tally(results, results.len())
 }
 
 pub fn file(page: Page, result: &FileResult) -> String {
@@ -47,13 +48,16 @@ pub fn file(page: Page, result: &FileResult) -> String {
     out
 }
 
-/// Empty for a single file, whose verdict says it all.
-pub fn tally(results: &[FileResult]) -> String {
-    if results.len() <= 1 {
+/// `total` files were to be judged. Empty for a single one, whose verdict says it all.
+pub fn tally(results: &[FileResult], total: usize) -> String {
+    if total <= 1 {
         return String::new();
     }
     let passed = results.iter().filter(|result| result.passed).count();
-    format!("\n{passed} of {} files passed.\n", results.len())
+    match total - results.len() {
+        0 => format!("\n{passed} of {total} files passed.\n"),
+        left => format!("\n{passed} of {total} files passed, with {left} still to check.\n"),
+    }
 }
 
 pub fn csv_header() -> String {

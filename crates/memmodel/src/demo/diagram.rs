@@ -41,8 +41,9 @@ fn stops(trace: &Trace) -> [Stop; 5] {
         .collect();
     let terms: Vec<_> = trace.local_values.iter().map(i32::to_string).collect();
     let private_size = match trace.private_bytes {
-        0 => "registers are enough here".into(),
-        bytes => format!("the driver sets aside {}", binary(bytes)),
+        None => "the driver does not say how much".into(),
+        Some(0) => "registers are enough here".into(),
+        Some(bytes) => format!("the driver sets aside {}", binary(bytes)),
     };
     [
         Stop {

@@ -4,7 +4,7 @@ pub mod diagram;
 pub mod render;
 pub mod worker;
 
-use clcore::{DeviceEntry, Error, Result, Source};
+use clcore::{DeviceEntry, Error, Result, Source, app};
 
 use crate::{
     App,
@@ -35,6 +35,7 @@ pub fn classic(app: &mut App, request: &Request) -> Result<()> {
         } else {
             attempt = attempt.blame_driver()?;
         }
+        attempt.notes.iter().for_each(|note| app::notice("warning", note));
         let passed = attempt.fault.is_none();
         let input = input(request.width);
         let expected = spaces::expected(&input);

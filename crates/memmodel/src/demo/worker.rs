@@ -50,7 +50,7 @@ pub fn explain(session: &Session, sink: &Sink<Event>, item: usize) -> Judged {
         global_bytes: limits.global_bytes,
         local_bytes: limits.local_bytes,
         constant_bytes: limits.constant_bytes,
-        private_bytes: candidate.kernel.resources().private_bytes,
+        private_bytes: candidate.kernel.private_bytes(),
     }));
     outcome.judge()
 }

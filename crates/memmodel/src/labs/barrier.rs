@@ -14,6 +14,7 @@ pub const LAB: Lab = Lab {
     steps: &[Step { name: "no barrier", source: || embed!("barrier/starter.cl") }],
     group_size: 256,
     smallest_group: 2,
+    group_width: None,
     requires: &[Barrier, Local],
     suggests: &[],
     sizes: &[512, 256, 37 * 256],

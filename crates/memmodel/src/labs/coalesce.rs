@@ -17,6 +17,7 @@ pub const LAB: Lab = Lab {
     steps: &[Step { name: "strided", source: || embed!("coalesce/starter.cl") }],
     group_size: 64,
     smallest_group: 8,
+    group_width: None,
     requires: &[],
     suggests: &[],
     sizes: &[2500, 1, 2048, 10_007],

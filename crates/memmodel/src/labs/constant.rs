@@ -26,6 +26,7 @@ pub const LAB: Lab = Lab {
     ],
     group_size: 256,
     smallest_group: 2 * RADIUS,
+    group_width: None,
     requires: &[],
     suggests: &[Local],
     sizes: &[700, 1, 3, 256, 257, 10_007],

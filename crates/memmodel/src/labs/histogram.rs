@@ -20,6 +20,7 @@ pub const LAB: Lab = Lab {
     // Fewer items than bins, so that an answer with one bin for each item fails on every device.
     group_size: 128,
     smallest_group: 2,
+    group_width: None,
     requires: &[Atomics, Local, Barrier],
     suggests: &[],
     sizes: &[1500, 1, 256, 50_021],

@@ -35,6 +35,8 @@ pub struct Lab {
     /// they differ, the kernel gets the one in use as `GROUP_SIZE`.
     pub group_size: usize,
     pub smallest_group: usize,
+    /// The length of a row, if the work-groups have two dimensions.
+    pub group_width: Option<usize>,
     /// What an answer must use to pass, and what it is only told about.
     pub requires: &'static [Technique],
     pub suggests: &'static [Technique],

@@ -14,6 +14,7 @@ pub const LAB: Lab = Lab {
     steps: &[Step { name: "one item a group", source: || embed!("reduce/naive.cl") }],
     group_size: 256,
     smallest_group: 2,
+    group_width: None,
     requires: &[Local, Barrier],
     suggests: &[],
     sizes: &[700, 1, 256, 257, 10_007],

@@ -17,6 +17,7 @@ pub const LAB: Lab = Lab {
     steps: &[Step { name: "global memory only", source: || embed!("spaces/naive.cl") }],
     group_size: GROUP,
     smallest_group: GROUP,
+    group_width: None,
     requires: &[],
     suggests: &[Local, Constant],
     sizes: &[5 * GROUP, GROUP, 4 * GROUP, 67 * GROUP],

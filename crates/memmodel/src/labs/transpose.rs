@@ -22,6 +22,7 @@ pub const LAB: Lab = Lab {
     ],
     group_size: 8 * TILE,
     smallest_group: TILE,
+    group_width: Some(TILE),
     requires: &[Local, Barrier],
     suggests: &[],
     sizes: &[45 * 37, 1, 64 * 64, 33, 131 * 97],

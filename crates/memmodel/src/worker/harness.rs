@@ -23,6 +23,8 @@ const GRAVEST_FIRST: [Verdict; 4] =
 pub enum Guards {
     /// Each buffer lies between two bands of random cells, which must not change.
     Around,
+    /// Only the band behind it, for a driver that cannot make a buffer of part of another.
+    Behind,
     /// Each buffer has its exact size, so that Oclgrind sees every stray access.
     None,
 }
@@ -43,7 +45,7 @@ enum Slot {
 
 struct GuardedBuffer {
     whole: Buffer,
-    /// The part between the guard bands, if there are any.
+    /// The part between the guard bands, if there are two.
     window: Option<Buffer>,
     /// The cells of `whole` that belong to the kernel.
     inside: Range<usize>,
@@ -161,14 +163,16 @@ impl Slot {
         };
         let guard_bytes = match guards {
             Guards::Around => GUARD_BYTES.next_multiple_of(session.limits().alignment_bytes),
+            Guards::Behind => GUARD_BYTES,
             Guards::None => 0,
         };
         let guard_cells = (guard_bytes / CELL_BYTES) as usize;
-        let inside = guard_cells..guard_cells + length;
+        let start = if guards == Guards::Around { guard_cells } else { 0 };
+        let inside = start..start + length;
 
         // Random cells serve both as the guard bands and as an output's poison.
         let seed = random::fresh_seed();
-        let whole_length = (length + 2 * guard_cells) as u64;
+        let whole_length = (inside.end + guard_cells) as u64;
         let mut before: Vec<_> =
             (0..whole_length).map(|at| random::word(at, seed) as i32).collect();
         match argument {
@@ -180,7 +184,7 @@ impl Slot {
         let whole = session.upload_as(&before)?;
         let window = match guards {
             Guards::Around => Some(whole.window(guard_bytes, CELL_BYTES * length as u64)?),
-            Guards::None => None,
+            Guards::Behind | Guards::None => None,
         };
         Ok(Self::Buffer(GuardedBuffer { whole, window, inside, before }))
     }

@@ -20,8 +20,20 @@ pub fn check_name(lab: &Lab, kernels: &[String]) -> Judged {
         [] => "no kernel".into(),
         others => format!("only {}", others.join(", ")),
     };
+    Err(wrong_name(lab, &found))
+}
+
+pub fn wrong_name(lab: &Lab, found: &str) -> Stop {
     let message = format!("Found {found}. Wanted __kernel void {}.", lab.signature());
-    Err(Stop::Fault(Finding::new(Verdict::WrongName, message)))
+    Stop::Fault(Finding::new(Verdict::WrongName, message))
+}
+
+pub fn check_count(lab: &Lab, count: usize) -> Judged {
+    if count == lab.parameters.len() {
+        return Ok(());
+    }
+    let message = format!("Its number of parameters is {count}. Wanted {}.", lab.signature());
+    Err(Stop::Fault(Finding::new(Verdict::WrongSignature, message)))
 }
 
 pub fn check(lab: &Lab, parameters: &[Parameter]) -> Judged {

@@ -22,7 +22,7 @@ pub fn time_large_case(candidate: &Candidate, elements_on_a_gpu: u64) -> Judged 
     sink.emit(Event::Reached(Stage::Timing));
     let elements = elements(session.limits(), elements_on_a_gpu);
     let case = candidate.draw_case(elements);
-    let mut harness = Harness::new(session, &case, Guards::Around)?;
+    let mut harness = candidate.harness(&case, Guards::Around)?;
 
     // A loop may be endless only at this size, so the first launch has to end. But printing a
     // line for each element may outlast the time-out, and is no fault.
@@ -55,9 +55,8 @@ fn elements(limits: &Limits, on_a_gpu: u64) -> usize {
     };
     // An element takes 4 bytes in each of up to three buffers, and the host keeps several copies
     // of each. The divisors leave room to spare beyond that.
-    let room = (limits.global_bytes / 32)
-        .min(limits.max_buffer_bytes / 8)
-        .min(host::available_bytes().unwrap_or(u64::MAX) / 96);
+    let room =
+        (limits.global_bytes / 32).min(limits.max_buffer_bytes / 8).min(host::spare_bytes() / 96);
     let most = wanted.min(room).max(ELEMENTS_ON_A_SIMULATOR);
     4_usize.pow(most.ilog(4))
 }

@@ -110,7 +110,16 @@ fn retain_selected(entries: &mut Vec<Value>, selector: &Selector) -> Result<()> 
 fn inventory_of(entries: &[Value]) -> Inventory {
     let device = |(index, entry)| {
         let identity = identity(entry)?;
-        Some(DeviceEntry { index, identity, available: true, integrated: false, compute: 0 })
+        Some(DeviceEntry {
+            index,
+            identity,
+            available: true,
+            integrated: false,
+            compute: 0,
+            has_compiler: true,
+            global_bytes: 0,
+            vendor_id: 0,
+        })
     };
     let devices = entries.iter().enumerate().filter_map(device).collect();
     let platform = PlatformEntry { name: String::new(), library: None, devices, error: None };

@@ -2,9 +2,9 @@
 
 mod log;
 
-use std::{fs, path::Path};
+use std::{env, fs, path::Path};
 
-use clcore::{Error, Result, Source, worker::Launcher};
+use clcore::{DeviceEntry, DeviceKind, Error, Result, Source, worker::Launcher};
 
 use crate::{
     Runner,
@@ -21,27 +21,54 @@ const COMMAND: [&str; 6] =
 pub enum Opinion {
     Clean,
     Faulty(Finding),
-    Unavailable { why: String },
+    /// The only case in which a file may pass without an opinion.
+    NotInstalled,
+    Failed {
+        why: String,
+    },
 }
 
-fn unavailable(why: impl Into<String>) -> Opinion {
-    Opinion::Unavailable { why: why.into() }
+fn failed(why: impl Into<String>) -> Opinion {
+    Opinion::Failed { why: why.into() }
 }
 
-/// The only error is Ctrl-C. Any other trouble leaves the opinion unavailable.
-pub fn consult(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<Opinion> {
-    let Ok(folder) = tempfile::tempdir() else {
-        return Ok(unavailable("there is no temporary folder for Oclgrind's log"));
-    };
+pub struct Oclgrind {
+    launcher: Launcher<Job>,
+    /// Settled before the first file, so that no later failure to start can pass for its absence.
+    is_installed: bool,
+}
+
+impl Oclgrind {
+    pub fn new(launcher: Launcher<Job>) -> Self {
+        let program = format!("{}{}", COMMAND[0], env::consts::EXE_SUFFIX);
+        // Without the variable, programs are looked for in these folders.
+        let folders = env::var_os("PATH").unwrap_or("/bin:/usr/bin".into());
+        let is_installed = env::split_paths(&folders).any(|folder| folder.join(&program).is_file());
+        Self { launcher, is_installed }
+    }
+
+    /// The only error is Ctrl-C. Any other trouble is a failed opinion.
+    pub fn consult(&self, lab: &Lab, source: &Source) -> Result<Opinion> {
+        if !self.is_installed {
+            return Ok(Opinion::NotInstalled);
+        }
+        match simulate(&self.launcher, lab, source) {
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(error) => Ok(failed(format!("Oclgrind does not work ({error})"))),
+            opinion => opinion,
+        }
+    }
+}
+
+fn simulate(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<Opinion> {
+    let no_log = |error| Error::Io(format!("there is no temporary file for its log: {error}"));
+    let folder = tempfile::tempdir().map_err(no_log)?;
     let log_path = folder.path().join("log");
-    let mut runner = match start_under_oclgrind(launcher, &log_path) {
-        Ok(runner) => runner,
-        Err(Error::Interrupted) => return Err(Error::Interrupted),
-        Err(Error::Io(_)) => return Ok(unavailable("Oclgrind is not installed")),
-        Err(error) => return Ok(unavailable(format!("Oclgrind does not start ({error})"))),
-    };
-    let Some(device) = runner.inventory().devices().next().cloned() else {
-        return Ok(unavailable("Oclgrind offers no device"));
+    let mut runner = start_under_oclgrind(launcher, &log_path)?;
+    // If the wrapper did not take hold, a real device would run the kernel and log nothing.
+    let is_simulator = |device: &&DeviceEntry| device.identity.kind == DeviceKind::Simulator;
+    let Some(device) = runner.inventory().devices().find(is_simulator).cloned() else {
+        return Ok(failed("Oclgrind offers no device"));
     };
     // Oclgrind knows the barrier only by its name in OpenCL C 1.2.
     let source = Source::default().define("work_group_barrier", "barrier").then(source.clone());
@@ -51,10 +78,10 @@ pub fn consult(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<O
     if attempt.error == Some(Error::Interrupted) {
         return Err(Error::Interrupted);
     }
+    let log = fs::read(log_path).map_err(no_log)?;
     // The log names the source's parts by number, so it is read against the parts that were built.
     let built = lab.with_group_size(lab.group_size, &source);
-    let log = built.restore_names(&fs::read_to_string(log_path).unwrap_or_default());
-    Ok(opinion(attempt, &log))
+    Ok(opinion(attempt, &built.restore_names(&String::from_utf8_lossy(&log))))
 }
 
 fn start_under_oclgrind(launcher: &Launcher<Job>, log_path: &Path) -> Result<Runner> {
@@ -70,14 +97,14 @@ fn opinion(attempt: Attempt, log: &str) -> Opinion {
         return Opinion::Faulty(fault);
     }
     if let Some(error) = attempt.error {
-        return unavailable(format!("Oclgrind could not run it ({error})"));
+        return failed(format!("Oclgrind could not run it ({error})"));
     }
     match attempt.fault {
-        Some(fault) if fault.verdict == Verdict::BuildError => {
-            unavailable("Oclgrind cannot build it, and knows only OpenCL C 1.2")
+        Some(fault) if matches!(fault.verdict, Verdict::BuildError | Verdict::WrongName) => {
+            failed("Oclgrind cannot build it, and knows only OpenCL C 1.2")
         }
-        _ if log::gave_up(log) => unavailable("it uses something that Oclgrind cannot simulate"),
-        Some(fault) if fault.verdict == Verdict::WrongResult => {
+        _ if log::gave_up(log) => failed("it uses something that Oclgrind cannot simulate"),
+        Some(fault) if matches!(fault.verdict, Verdict::WrongResult | Verdict::InputChanged) => {
             Opinion::Faulty(Finding { message: format!("On Oclgrind: {}", fault.message), ..fault })
         }
         _ => Opinion::Clean,
