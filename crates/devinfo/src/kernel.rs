@@ -70,13 +70,14 @@ fn render(page: Page, Build { device, built, log, kernels }: &Build) -> String {
     if *built {
         out += &row(["kernel", "group limit", "multiple", "local", "private"]);
     }
-    for KernelNeeds { name, resources } in kernels {
+    let or_unknown = |figure: Option<String>| figure.unwrap_or("unknown".into());
+    for kernel in kernels {
         out += &row([
-            &text::clean(name),
-            &resources.max_group_size.to_string(),
-            &resources.preferred_group_multiple.to_string(),
-            &units::binary(resources.local_bytes),
-            &units::binary(resources.private_bytes),
+            &text::clean(&kernel.name),
+            &kernel.max_group_size.to_string(),
+            &or_unknown(kernel.preferred_group_multiple.map(|multiple| multiple.to_string())),
+            &or_unknown(kernel.local_bytes.map(units::binary)),
+            &or_unknown(kernel.private_bytes.map(units::binary)),
         ]);
     }
     page.fold(&out)

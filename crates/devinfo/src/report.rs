@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use clcore::{Error, Identity, Resources, Result, files::Saved};
+use clcore::{Error, Identity, Result, files::Saved};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -71,8 +71,11 @@ pub struct Abilities {
 #[derive(Serialize, Deserialize)]
 pub struct KernelNeeds {
     pub name: String,
-    #[serde(flatten)]
-    pub resources: Resources,
+    pub max_group_size: usize,
+    /// This and the sizes are `None` where the driver does not say.
+    pub preferred_group_multiple: Option<usize>,
+    pub local_bytes: Option<u64>,
+    pub private_bytes: Option<u64>,
 }
 
 impl Machine {

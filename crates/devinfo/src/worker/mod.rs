@@ -73,8 +73,14 @@ fn build(device: &Device, source: &Source, sink: &Sink<Event>) -> Result<()> {
     let program = Session::open(device)?.build(source)?;
     sink.emit(Event::Log(program.log().into()));
     for name in program.kernel_names()? {
-        let resources = program.kernel(&name)?.resources();
-        sink.emit(Event::Kernel(KernelNeeds { name, resources }));
+        let kernel = program.kernel(&name)?;
+        sink.emit(Event::Kernel(KernelNeeds {
+            name,
+            max_group_size: kernel.resources().max_group_size,
+            preferred_group_multiple: kernel.preferred_group_multiple(),
+            local_bytes: kernel.local_bytes(),
+            private_bytes: kernel.private_bytes(),
+        }));
     }
     Ok(())
 }
