@@ -12,7 +12,7 @@ fn solution() -> String {
 
 /// Every device gives the right output for it, so only Oclgrind can see its fault.
 fn racy() -> String {
-    let race = "__local volatile int shared; shared = get_local_id(0);";
+    let race = "__local volatile int contested; contested = get_local_id(0);";
     format!("{} {race} }}", solution().trim_end().trim_end_matches('}'))
 }
 
@@ -49,17 +49,19 @@ fn an_oclgrind_that_fails_lets_nothing_pass() {
 
 #[test]
 fn a_binary_that_is_replaced_goes_on_checking() {
-    // The tool runs from a link, which the first start of Oclgrind replaces as an installer would.
+    // The tool runs from a link, which is replaced as an installer would, once Oclgrind has begun
+    // its first log.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let tool = folder.path().join("memmodel");
     fs::hard_link(BINARY, &tool).unwrap();
     let tool = tool.to_str().unwrap();
-    let script = format!("#!/bin/sh\necho new > '{tool}.new'\nmv '{tool}.new' '{tool}'\n");
+    let script = format!(
+        "#!/bin/sh\n[ -e once ] || {{ touch once; (while [ ! -e \"$6\" ]; do sleep 0.01; done; \
+         echo new > '{tool}.new'; mv '{tool}.new' '{tool}') & }}\nexec /usr/bin/oclgrind \"$@\"\n"
+    );
     let check = Run::new(tool, "check spaces racy.cl right.cl racy.cl --json");
-    let outcome = with_oclgrind(check, &(script + "exec /usr/bin/oclgrind \"$@\"\n"))
-        .file("racy.cl", racy())
-        .file("right.cl", solution())
-        .go();
+    let outcome =
+        with_oclgrind(check, &script).file("racy.cl", racy()).file("right.cl", solution()).go();
     assert_eq!(fs::read_to_string(tool).unwrap(), "new\n");
     assert_eq!(verdicts(&outcome.exits(1).result()), ["race", "passed", "race"]);
 }

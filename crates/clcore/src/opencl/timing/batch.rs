@@ -16,6 +16,8 @@ const COARSE_TICK_NS: u64 = 10_000;
 const FEWEST_TICKS: f64 = 100.0;
 /// A tick need not be a whole number of nanoseconds, nor always quite the same.
 const TICK_JITTER_NS: u64 = 1_000;
+/// Less may be a driver's way to keep two equal times apart.
+const SHORTEST_STEP_NS: u64 = 16;
 
 /// When one launch began and ended, in the device's nanoseconds.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +63,13 @@ impl Tick {
         let lengths = batch.spans.iter().map(|span| span.end.abs_diff(span.start));
         let gaps = batch.spans.windows(2).map(|pair| pair[1].start.abs_diff(pair[0].end));
         for mut interval in lengths.chain(gaps) {
+            // A coarse clock moves by a whole tick or not at all, so one short step clears it.
+            if (SHORTEST_STEP_NS..COARSE_TICK_NS).contains(&interval) {
+                self.ns = interval;
+            }
+            if (1..COARSE_TICK_NS).contains(&self.ns) {
+                return;
+            }
             // This is Euclid's algorithm, with a small remainder on either side taken for none.
             while interval > TICK_JITTER_NS {
                 let remainder = self.ns % interval;
@@ -200,8 +209,15 @@ mod tests {
         for tick_ns in [1e6, 976_562.5] {
             let ticking = |time: u64| ((time as f64 / tick_ns).floor() * tick_ns) as u64;
             assert!(fault(&misread(batch(9, 6300, 2), ticking)).contains("ticks only every"));
-            assert_eq!(fault(&misread(batch(9, 200_300, 2), ticking)), "");
+            assert_eq!(fault(&misread(batch(9, 200_600, 2), ticking)), "");
         }
+    }
+
+    #[test]
+    fn launches_of_one_length_are_not_taken_for_ticks() {
+        let mut steady = batch(5, 1000, 0);
+        steady.spans.iter_mut().for_each(|span| span.start += 320);
+        assert_eq!(fault(&steady), "");
     }
 
     #[test]
