@@ -1,6 +1,9 @@
 //! A check that is disturbed keeps what it has judged, and passes nothing else.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
 
 use testkit::{Run, Value};
 
@@ -21,11 +24,14 @@ fn verdicts(result: &Value) -> Vec<&str> {
     files.iter().map(|file| file["verdict"].as_str().unwrap()).collect()
 }
 
-/// Puts a script called `oclgrind` first on the `PATH`.
+/// Leaves on the `PATH` only a script called `oclgrind`, and the programs that it and PoCL need.
 fn with_oclgrind(run: Run, script: &str) -> Run {
     let run = run.file("oclgrind", script);
     fs::set_permissions(run.path("oclgrind"), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:/usr/bin:/bin", run.path("").display());
+    for program in ["ld", "mv", "sleep", "touch"] {
+        symlink(format!("/usr/bin/{program}"), run.path(program)).unwrap();
+    }
+    let path = run.path("");
     run.env("PATH", path)
 }
 
