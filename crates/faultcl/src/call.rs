@@ -48,8 +48,13 @@ pub fn load<T>(pointer: usize) -> T {
 }
 
 impl Call<'_> {
-    /// Hands the call to the driver unchanged.
+    /// Hands the call unchanged to the device that is being played, or else to the driver.
     pub fn pass(&self) -> usize {
+        crate::wardrobe::intercept(self).unwrap_or_else(|| self.forward())
+    }
+
+    /// Hands the call unchanged to the real driver.
+    pub fn forward(&self) -> usize {
         beneath(self.name, self.args)
     }
 

@@ -6,7 +6,7 @@
 //! and `3+` that and every later one, in each process.
 //! A "large" buffer has 64 KiB or more.
 //!
-//! Each module lists its own rules.
+//! Each module lists its own rules. Beneath the faults, `wardrobe` can play whole devices.
 #![cfg(target_os = "linux")]
 
 mod call;
@@ -18,3 +18,4 @@ mod queries;
 mod rules;
 mod trace;
 mod turns;
+mod wardrobe;

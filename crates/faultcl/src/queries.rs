@@ -82,7 +82,7 @@ pub fn intercept(call: &Call) -> Option<usize> {
                 .map(|axis| load::<usize>(args[5] + 8 * axis))
                 .product();
             LAUNCHES.fetch_add(1, Ordering::SeqCst);
-            if rule("flat-groups").is_some() && group != load(args[5]) {
+            if rule("flat-groups").is_some() && group != load::<usize>(args[5]) {
                 return Some(call.fail(CL_INVALID_WORK_ITEM_SIZE));
             }
             (group > rule("group-limit")?.number(1)).then(|| call.fail(CL_INVALID_WORK_GROUP_SIZE))

@@ -4,6 +4,7 @@ mod outcome;
 mod run;
 pub mod shared;
 mod terminal;
+pub mod wardrobe;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,62 @@
+//! Taking from OpenCL C the types that a played device lacks.
+
+use std::{ffi::CStr, slice};
+
+use super::profile::Device;
+use crate::call::{Call, beneath, load};
+
+/// Makes the program of a `clCreateProgramWithSource` call, behind the device's preamble.
+pub fn create_program(device: &Device, call: &Call) -> usize {
+    let [context, count, strings, lengths, code] = *call.args else { unreachable!("not a source") };
+    let mut source = Vec::new();
+    for index in 0..count as u32 as usize {
+        let start: *const u8 = load(strings + 8 * index);
+        let length = if lengths == 0 { 0 } else { load(lengths + 8 * index) };
+        // SAFETY: OpenCL requires a string to have its length, or without one to end in a NUL.
+        source.extend(unsafe {
+            match length {
+                0 => CStr::from_ptr(start.cast()).to_bytes(),
+                _ => slice::from_raw_parts(start, length),
+            }
+        });
+    }
+    let preamble = preamble(device, &String::from_utf8_lossy(&source));
+    let whole = [preamble.as_bytes(), &source, b"\0"].concat();
+    let text = whole.as_ptr();
+    beneath(call.name, &[context, 1, &raw const text as usize, 0, code])
+}
+
+/// A missing type becomes a macro for a name that does not exist, so that only its use is an error.
+fn preamble(device: &Device, source: &str) -> String {
+    let has = |extension| device.lists("CL_DEVICE_EXTENSIONS", extension);
+    let mut lines = Vec::new();
+    let mut remove = |feature_macros: &[&str], types: Vec<String>| {
+        // A source that is left as it was is found in PoCL's cache, whichever device built it.
+        let mut names = types.iter().map(String::as_str).chain(feature_macros.iter().copied());
+        if !names.any(|name| source.contains(name)) {
+            return;
+        }
+        lines.extend(feature_macros.iter().map(|name| format!("#undef {name}\n")));
+        lines
+            .extend(types.iter().map(|name| format!("#define {name} this_device_has_no_{name}\n")));
+    };
+    if !has("cl_khr_fp64") {
+        remove(&["cl_khr_fp64", "__opencl_c_fp64"], with_vectors(&["double"]));
+    }
+    if device.property("CL_DEVICE_PROFILE") == "EMBEDDED_PROFILE" && !has("cles_khr_int64") {
+        remove(&["cles_khr_int64", "__opencl_c_int64"], with_vectors(&["long", "ulong"]));
+    }
+    if device.property("CL_DEVICE_IMAGE_SUPPORT") == false {
+        let types = ["image1d_t", "image2d_t", "image3d_t", "sampler_t"];
+        remove(&["__IMAGE_SUPPORT__", "__opencl_c_images"], types.map(Into::into).into());
+    }
+    if !lines.is_empty() {
+        lines.push("#line 1\n".into());
+    }
+    lines.concat()
+}
+
+fn with_vectors(scalars: &[&str]) -> Vec<String> {
+    let widths = ["", "2", "3", "4", "8", "16"];
+    scalars.iter().flat_map(|scalar| widths.map(|width| format!("{scalar}{width}"))).collect()
+}

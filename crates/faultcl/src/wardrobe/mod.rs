@@ -1,0 +1,44 @@
+//! Whole devices, played over PoCL from saved results of `devinfo --json`.
+//!
+//! | variable | meaning |
+//! |---|---|
+//! | `PLAY` | the files, separated by `:`; their platforms and devices replace the real ones |
+//! | `PLAY_MEMORY` | the largest device's memory in bytes; all the devices shrink in proportion |
+//! | `POCL_DEVICES` | `pthread`, once for each device in the files |
+//!
+//! A played device gives the file's answers, refuses every other query, and keeps to the limits
+//! that it reports. Kernels still run on the CPU, so no speed is the played device's.
+
+mod cast;
+mod encode;
+mod language;
+mod limits;
+mod listing;
+mod profile;
+mod properties;
+
+use std::{env, fmt::Display, sync::LazyLock};
+
+use crate::call::Call;
+use cast::Cast;
+
+static CAST: LazyLock<Option<Cast>> = LazyLock::new(|| {
+    let files = env::var_os("PLAY")?;
+    let memory_bytes = env::var("PLAY_MEMORY").ok().map(|text| {
+        text.parse().unwrap_or_else(|_| give_up("PLAY_MEMORY is not a number of bytes"))
+    });
+    let platforms = profile::read(env::split_paths(&files), memory_bytes);
+    Some(platforms.and_then(Cast::over_pocl).unwrap_or_else(|why| give_up(why)))
+});
+
+/// The call's result, or `None` if it has still to go to the driver.
+pub fn intercept(call: &Call) -> Option<usize> {
+    let cast = CAST.as_ref()?;
+    listing::intercept(cast, call).or_else(|| limits::intercept(cast, call))
+}
+
+/// Ends the process, since going on would pass the real device off as the played one.
+fn give_up(why: impl Display) -> ! {
+    eprintln!("faultcl: {why}");
+    std::process::exit(70)
+}
