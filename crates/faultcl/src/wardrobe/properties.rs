@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "only a row's number, name and kind matter here")]
 
-#[path = "kind.rs"]
+#[path = "../../../devinfo/src/properties/kind.rs"]
 mod kind;
 #[path = "../../../devinfo/src/properties/names.rs"]
 pub mod names;

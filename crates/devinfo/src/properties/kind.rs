@@ -1,4 +1,5 @@
-//! The types that `devinfo`'s table is written in. The compiler says when they have changed.
+//! The types that the table is written in. `faultcl` includes this file, the table and the names,
+//! so those three use nothing else.
 
 /// Names for the values of an enumeration, or for the bits of a bit field by their number.
 pub type Names = &'static [(u64, &'static str)];
@@ -57,6 +58,13 @@ pub struct Row {
     pub kind: Kind,
     /// The OpenCL version or the extensions that bring it, any one of which is enough.
     pub needs: &'static str,
+}
+
+impl Row {
+    /// Whether no version of OpenCL has it in its core.
+    pub fn is_of_an_extension(&self) -> bool {
+        !self.needs.starts_with(|first: char| first.is_ascii_digit())
+    }
 }
 
 pub struct Group {
