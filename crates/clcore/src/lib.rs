@@ -28,7 +28,7 @@ pub use opencl::{
     host,
     inventory::{DeviceEntry, DeviceKind, Identity, Inventory, PlatformEntry},
     pci::PciAddress,
-    program::{AddressSpace, Kernel, KernelArg, Parameter, Program, Resources},
+    program::{AddressSpace, Kernel, KernelArg, Parameter, Program, RawArg, Resources},
     random,
     select::Selector,
     session::{Grid, Launched, Session},

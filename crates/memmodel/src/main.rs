@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod demo;
 mod labs;
+mod launch;
 mod render;
 mod report;
 mod run;

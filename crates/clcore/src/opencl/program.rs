@@ -1,9 +1,6 @@
 //! Built programs, their kernels, and what can be asked of them.
 
-use std::{
-    ffi::{CStr, CString},
-    ptr,
-};
+use std::{ffi::CString, ptr};
 
 use ocl::{core, ffi};
 use serde::{Deserialize, Serialize};
@@ -26,6 +23,7 @@ pub struct Kernel {
     pub(crate) handle: core::Kernel,
     pub(crate) name: String,
     max_group_size: usize,
+    required_group: Option<[usize; 3]>,
     preferred_group_multiple: Option<usize>,
     local_bytes: Option<u64>,
     private_bytes: Option<u64>,
@@ -72,7 +70,17 @@ pub struct Parameter {
     pub name: String,
 }
 
-/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), or a number.
+/// A value for a parameter whose type is known only at run time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RawArg {
+    /// The bytes of a number, vector or struct, as the device lays them out.
+    Bytes(Vec<u8>),
+    /// So many bytes of local memory, for a `__local` pointer.
+    Local(usize),
+}
+
+/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), a number, or a [`RawArg`].
 pub trait KernelArg: sealed::Value {}
 
 impl<T: sealed::Value> KernelArg for T {}
@@ -91,6 +99,18 @@ mod sealed {
         }
     }
 
+    impl Value for super::RawArg {
+        fn value(&self) -> ArgVal<'_> {
+            match self {
+                // SAFETY: the bytes are borrowed for as long as the value lives.
+                Self::Bytes(bytes) => unsafe {
+                    ArgVal::from_raw(bytes.len(), bytes.as_ptr().cast(), false)
+                },
+                Self::Local(bytes) => ArgVal::local::<u8>(bytes),
+            }
+        }
+    }
+
     macro_rules! scalars {
         ($($scalar:ty),*) => {
             $(impl Value for $scalar {
@@ -106,6 +126,18 @@ mod sealed {
 impl Session {
     /// Compiles `source`. A compiler error is [`Error::Build`].
     pub fn build(&self, source: &Source) -> Result<Program> {
+        let options = match self.limits().kind {
+            // Oclgrind's check for uninitialised values crashes on optimised vector code, and the
+            // optimiser may remove the very access that is at fault.
+            DeviceKind::Simulator => "-cl-opt-disable",
+            _ => "",
+        };
+        self.build_with(source, options)
+    }
+
+    /// The same with the compiler's `options`, such as `-I FOLDER`. Unless they say otherwise, it
+    /// optimises on a simulator too.
+    pub fn build_with(&self, source: &Source, options: &str) -> Result<Program> {
         if !self.limits().has_compiler {
             return Err(Error::Unsupported(
                 "the device has no compiler, so it cannot build kernels from source".into(),
@@ -113,26 +145,25 @@ impl Session {
         }
         let file = source.name();
         let doing = format!("building {}", text::clean(&file));
-        let program_text = CString::new(source.text())
-            .map_err(|_| Error::Usage(format!("{doing}: it holds NUL")))?;
+        let c_string = |text: &str| {
+            CString::new(text).map_err(|_| Error::Usage(format!("{doing}: it holds NUL")))
+        };
+        let program_text = c_string(&source.text())?;
         let handle = core::create_program_with_source(&self.context, &[program_text])
             .map_err(|error| Error::from_ocl(&doing, "clCreateProgramWithSource", error))?;
         let program = handle.as_ptr();
         let device = self.device.id.as_raw();
-        let options = match self.limits().kind {
-            // Oclgrind's check for uninitialised values crashes on optimised vector code, and the
-            // optimiser may remove the very access that is at fault.
-            DeviceKind::Simulator => c"-cl-kernel-arg-info -cl-opt-disable",
-            _ => c"-cl-kernel-arg-info",
+        let build = |options: &str| {
+            let options = c_string(options.trim())?;
+            // `ocl` takes a failed build with an empty log for a success.
+            // SAFETY: both handles are live, the list holds one device and the options are a C string.
+            Ok::<_, Error>(unsafe {
+                ffi::clBuildProgram(program, 1, &device, options.as_ptr(), None, ptr::null_mut())
+            })
         };
-        // `ocl` takes a failed build with an empty log for a success.
-        // SAFETY: both handles are live, the list holds one device and the options are a C string.
-        let build = |options: &CStr| unsafe {
-            ffi::clBuildProgram(program, 1, &device, options.as_ptr(), None, ptr::null_mut())
-        };
-        let code = match build(options) {
-            // Only `Kernel::parameters` needs the option, which came with OpenCL 1.2.
-            ffi::CL_INVALID_BUILD_OPTIONS => build(c""),
+        let code = match build(&format!("-cl-kernel-arg-info {options}"))? {
+            // Only `Kernel::parameters` needs that option, which came with OpenCL 1.2.
+            ffi::CL_INVALID_BUILD_OPTIONS => build(options)?,
             code => code,
         };
         if code != ffi::CL_BUILD_PROGRAM_FAILURE {
@@ -195,25 +226,25 @@ impl Program {
         let doing = format!("preparing kernel {name}");
         let handle = core::create_kernel(&self.handle, name)
             .map_err(|error| Error::from_ocl(&doing, "clCreateKernel", error))?;
-        let ask = |id, width| {
-            query::number(&doing, "clGetKernelWorkGroupInfo", width, |room, out, size| {
-                // SAFETY: both handles are live, and `out` has `room` bytes.
-                unsafe {
-                    ffi::clGetKernelWorkGroupInfo(
-                        handle.as_ptr(),
-                        self.device.id.as_raw(),
-                        id,
-                        room,
-                        out,
-                        size,
-                    )
-                }
-            })
+        let raw = handle.as_ptr();
+        let device = self.device.id.as_raw();
+        let call = "clGetKernelWorkGroupInfo";
+        let about = |id| {
+            // SAFETY: both handles are live, and `out` has `room` bytes.
+            move |room, out, size| unsafe {
+                ffi::clGetKernelWorkGroupInfo(raw, device, id, room, out, size)
+            }
         };
+        let ask = |id, width| query::number(&doing, call, width, about(id));
+        let required =
+            query::sized(&doing, call, 3 * SIZE_T, about(ffi::CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
+        let required_group =
+            required.ok().and_then(|sizes| bytemuck::try_pod_read_unaligned(&sizes).ok());
         let max_group_size = ask(ffi::CL_KERNEL_WORK_GROUP_SIZE, SIZE_T)? as usize;
         Ok(Kernel {
             name: name.into(),
             max_group_size: max_group_size.clamp(1, self.max_group_size),
+            required_group: required_group.filter(|sizes: &[usize; 3]| !sizes.contains(&0)),
             preferred_group_multiple: ask(
                 ffi::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
                 SIZE_T,
@@ -242,6 +273,11 @@ impl Kernel {
     /// [`Resources::preferred_group_multiple`], if the driver says.
     pub fn preferred_group_multiple(&self) -> Option<usize> {
         self.preferred_group_multiple
+    }
+
+    /// The work-group that its `reqd_work_group_size` asks for.
+    pub fn required_group(&self) -> Option<[usize; 3]> {
+        self.required_group
     }
 
     /// [`Resources::local_bytes`], if the driver says.

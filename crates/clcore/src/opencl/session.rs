@@ -22,8 +22,8 @@ pub struct Session {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
     dimensions: u32,
-    items: [usize; 2],
-    group: [usize; 2],
+    items: [usize; 3],
+    group: [usize; 3],
 }
 
 impl Grid {
@@ -34,9 +34,14 @@ impl Grid {
 
     /// The same in two dimensions.
     pub fn plane(items: [u64; 2], group: [usize; 2]) -> Self {
+        Self { dimensions: 2, ..Self::volume([items[0], items[1], 1], [group[0], group[1], 1]) }
+    }
+
+    /// The same in three dimensions.
+    pub fn volume(items: [u64; 3], group: [usize; 3]) -> Self {
         let group = group.map(|size| size.max(1));
-        let items = [0, 1].map(|axis| (items[axis] as usize).max(1).next_multiple_of(group[axis]));
-        Self { dimensions: 2, items, group }
+        let filled_up = |axis: usize| (items[axis] as usize).max(1).next_multiple_of(group[axis]);
+        Self { dimensions: 3, items: [0, 1, 2].map(filled_up), group }
     }
 }
 
@@ -145,8 +150,8 @@ impl Session {
                 &kernel.handle,
                 grid.dimensions,
                 None,
-                &[grid.items[0], grid.items[1], 1],
-                Some([grid.group[0], grid.group[1], 1]),
+                &grid.items,
+                Some(grid.group),
                 None::<core::Event>,
                 Some(&mut event),
             )

@@ -142,7 +142,8 @@ impl Flag {
         Self { repeatable: true, ..self }
     }
 
-    const fn short(self, short: &'static str) -> Self {
+    /// Gives it a second name of one letter, such as `-I`.
+    pub const fn short(self, short: &'static str) -> Self {
         Self { short: Some(short), ..self }
     }
 

@@ -1,0 +1,160 @@
+//! Giving each of a kernel's parameters its argument.
+
+use clcore::{AddressSpace, Error, Parameter, RawArg, Result, random};
+
+use super::{
+    Launch,
+    argument::Value,
+    contents::{Contents, Interval},
+    element::{Element, Field, parse_integer},
+    usage,
+};
+
+/// Beyond any device, and small enough that sums of sizes cannot overflow.
+const MOST_BYTES: u64 = 1 << 52;
+
+pub enum Binding {
+    Array(Array),
+    Raw(RawArg),
+}
+
+/// What a global or constant pointer points to.
+pub struct Array {
+    pub name: String,
+    pub element: Element,
+    pub count: u64,
+    pub is_constant: bool,
+    /// Whether its declaration lets the kernel write it.
+    pub is_writable: bool,
+    pub(super) contents: Contents,
+}
+
+impl Array {
+    pub fn bytes(&self) -> u64 {
+        self.count * self.element.bytes as u64
+    }
+}
+
+/// The error for an `--arg` whose `name` is not among `known`.
+pub fn unknown_argument(name: &str, known: &[String]) -> Error {
+    let choice = match known {
+        [] => "there are none".into(),
+        names => format!("choose from {}", names.join(", ")),
+    };
+    usage(format!("--arg {name}: no parameter has that name; {choice}"))
+}
+
+/// `elements` has the type of each of `parameters`, and `items` is the size of the grid.
+pub fn bind(
+    launch: &Launch,
+    parameters: &[Parameter],
+    elements: Vec<Element>,
+    items: u64,
+) -> Result<Vec<Binding>> {
+    let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.clone()).collect();
+    if let Some(stray) = launch.arguments.iter().find(|given| !names.contains(&given.name)) {
+        return Err(unknown_argument(&stray.name, &names));
+    }
+    let value_of = |parameter: &Parameter| {
+        launch.arguments.iter().find(|given| given.name == parameter.name).map(|given| &given.value)
+    };
+    require_values(parameters.iter().filter(|parameter| value_of(parameter).is_none()))?;
+
+    let one_for_each_item = Value::Numbers(vec![items.to_string()]);
+    let bind_one = |(parameter, element): (&Parameter, Element)| {
+        let value = value_of(parameter).unwrap_or(&one_for_each_item);
+        let binding = match parameter.space {
+            AddressSpace::Private => by_value(&element, value).map(RawArg::Bytes).map(Binding::Raw),
+            AddressSpace::Local => local(&element, value).map(Binding::Raw),
+            _ => array(parameter, element, value, launch.seed).map(Binding::Array),
+        };
+        let Parameter { name, type_name, .. } = parameter;
+        binding.map_err(|why| usage(format!("--arg {name} ({type_name}): {why}")))
+    };
+    parameters.iter().zip(elements).map(bind_one).collect()
+}
+
+/// Names at once all of the parameters that were `left_out` and have no default.
+fn require_values<'a>(left_out: impl Iterator<Item = &'a Parameter>) -> Result<()> {
+    let mut declarations = Vec::new();
+    let mut flags = Vec::new();
+    for Parameter { name, type_name, space, .. } in left_out {
+        let (keyword, placeholder) = match space {
+            AddressSpace::Private => ("", "VALUE"),
+            AddressSpace::Local => ("__local ", "COUNT"),
+            AddressSpace::Global | AddressSpace::Constant => continue,
+        };
+        declarations.push(format!("{keyword}{type_name} {name}"));
+        flags.push(format!("--arg {name}={placeholder}"));
+    }
+    if flags.is_empty() {
+        return Ok(());
+    }
+    Err(usage(format!(
+        "there is no value for {}; add {}",
+        declarations.join(", "),
+        flags.join(" ")
+    )))
+}
+
+type Bound<T> = std::result::Result<T, String>;
+
+fn by_value(element: &Element, value: &Value) -> Bound<Vec<u8>> {
+    let mut bytes = vec![0; element.bytes];
+    let fields = element.fields.len();
+    match value {
+        Value::File(npy) => match npy.count_of(element)? {
+            1 => npy.read(0, &mut bytes).map_err(|error| error.to_string())?,
+            count => return Err(format!("it takes one element, and the file holds {count}")),
+        },
+        _ if fields == 0 => return Err("its members are unknown; give it as @FILE.npy".into()),
+        Value::Numbers(numbers) if [1, fields].contains(&numbers.len()) => {
+            for (field, number) in element.fields.iter().zip(numbers.iter().cycle()) {
+                field.write(&mut bytes, field.scalar.parse(number)?);
+            }
+        }
+        _ if fields == 1 => return Err("it takes one number".into()),
+        _ => return Err(format!("it takes {fields} numbers with commas between, or one for all")),
+    }
+    Ok(bytes)
+}
+
+fn local(element: &Element, value: &Value) -> Bound<RawArg> {
+    match value {
+        Value::Numbers(numbers) => {
+            let bytes = count(element, &numbers.join(","))? * element.bytes as u64;
+            Ok(RawArg::Local(usize::try_from(bytes).unwrap_or(usize::MAX)))
+        }
+        _ => Err("local memory starts without data, so it takes only a count of elements".into()),
+    }
+}
+
+fn array(parameter: &Parameter, element: Element, value: &Value, seed: u32) -> Bound<Array> {
+    // The name decides the data, so that kernels whose parameters differ in order get the same.
+    let seed = parameter.name.bytes().fold(seed, |seed, letter| random::word(letter.into(), seed));
+    let fields = element.fields.iter();
+    let (count, contents) = match value {
+        Value::File(npy) => (npy.count_of(&element)?, Contents::File(npy.clone())),
+        Value::Numbers(numbers) => {
+            let intervals = fields.map(|field| Interval::harmless(field.scalar)).collect();
+            (count(&element, &numbers.join(","))?, Contents::Random { seed, intervals })
+        }
+        Value::Random { count: given, low, high } => {
+            let interval = |field: &Field| Interval::parse(field.scalar, low, high);
+            let intervals = fields.map(interval).collect::<Bound<_>>()?;
+            (count(&element, given)?, Contents::Random { seed, intervals })
+        }
+    };
+    let is_constant = parameter.space == AddressSpace::Constant;
+    let is_writable = !is_constant && !parameter.is_const;
+    Ok(Array { name: parameter.name.clone(), element, count, is_constant, is_writable, contents })
+}
+
+fn count(element: &Element, text: &str) -> Bound<u64> {
+    let most = MOST_BYTES / element.bytes as u64;
+    match parse_integer(text) {
+        Some(count) if count > most.into() => Err(format!("no device holds {count} elements")),
+        Some(count @ 1..) => Ok(count as u64),
+        _ => Err(format!("a pointer takes its count of elements, at least 1, and not '{text}'")),
+    }
+}

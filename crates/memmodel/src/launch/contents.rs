@@ -1,0 +1,154 @@
+//! What a buffer holds before the launch. Any part can be made again, so no copy is kept.
+
+use std::thread;
+
+use clcore::{Result, random};
+
+use super::{
+    element::{Element, Field, Scalar, parse_integer},
+    npy::Npy,
+};
+
+/// Floats are far from zero and from overflow, so that none is slow or turns into a NaN.
+const DEFAULT_FLOATS: Interval = Interval::Floats { low: 0.5, width: 1.0 };
+/// Integers are safe as the index of a byte's histogram, or as a loop's count.
+const DEFAULT_INTEGERS_BELOW: i128 = 256;
+/// Less is not worth a thread.
+const LEAST_SHARE_BYTES: usize = 1 << 20;
+
+pub enum Contents {
+    /// With an interval for each of the element's fields.
+    Random {
+        seed: u32,
+        intervals: Vec<Interval>,
+    },
+    File(Npy),
+}
+
+#[derive(Clone, Copy)]
+pub enum Interval {
+    Integers { low: u64, count: u128 },
+    Floats { low: f64, width: f64 },
+}
+
+impl Interval {
+    pub fn harmless(scalar: Scalar) -> Self {
+        if scalar.is_float() {
+            return DEFAULT_FLOATS;
+        }
+        Self::Integers {
+            low: 0,
+            count: DEFAULT_INTEGERS_BELOW.min(scalar.range().end() + 1) as u128,
+        }
+    }
+
+    /// From `low` up to, but not including, `high`.
+    pub fn parse(scalar: Scalar, low: &str, high: &str) -> std::result::Result<Self, String> {
+        let empty = || format!("{low}..{high} holds no value, since a range leaves out its end");
+        if scalar.is_float() {
+            let low = scalar.parse_float(low)?;
+            let width = scalar.parse_float(high)? - low;
+            let is_sound = width > 0.0 && width.is_finite();
+            return is_sound.then_some(Self::Floats { low, width }).ok_or_else(empty);
+        }
+        let bits = scalar.parse(low)?;
+        let beyond = scalar.range().end() + 1;
+        let end = parse_integer(high).filter(|&end| end <= beyond);
+        let end = end.ok_or_else(|| format!("'{high}' is not a whole number up to {beyond}"))?;
+        let count =
+            parse_integer(low).map(|low| end.saturating_sub(low)).filter(|&count| count > 0);
+        Ok(Self::Integers { low: bits, count: count.ok_or_else(empty)?.min(1 << 64) as u128 })
+    }
+}
+
+impl Contents {
+    /// Fills `bytes` with whole elements, from number `first` on.
+    pub fn fill(&self, element: &Element, first: u64, bytes: &mut [u8]) -> Result<()> {
+        let (seed, intervals) = match self {
+            Self::File(npy) => return npy.read(first * element.bytes as u64, bytes),
+            Self::Random { seed, intervals } => (*seed, intervals),
+        };
+        let fill_share = |first: u64, share: &mut [u8]| {
+            share.fill(0);
+            for (&field, &interval) in element.fields.iter().zip(intervals) {
+                let seed = random::word(field.offset as u64, seed);
+                Column { field, pitch: element.bytes, first, seed }.draw(interval, share);
+            }
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let per_share = (bytes.len() / threads).max(LEAST_SHARE_BYTES).div_ceil(element.bytes);
+        thread::scope(|scope| {
+            let firsts = (first..).step_by(per_share);
+            for (first, share) in firsts.zip(bytes.chunks_mut(per_share * element.bytes)) {
+                scope.spawn(move || fill_share(first, share));
+            }
+        });
+        Ok(())
+    }
+}
+
+/// One field of consecutive elements.
+struct Column {
+    field: Field,
+    pitch: usize,
+    first: u64,
+    seed: u32,
+}
+
+impl Column {
+    fn draw(&self, interval: Interval, elements: &mut [u8]) {
+        let scalar = self.field.scalar;
+        match interval {
+            Interval::Integers { low, count } => self.store(elements, |random| {
+                low.wrapping_add(((u128::from(random) * count) >> 64) as u64)
+            }),
+            Interval::Floats { low, width } => self.store(elements, |random| {
+                let share = (random >> 11) as i64 as f64 / (1_u64 << 53) as f64;
+                scalar.float_bits(low + width * share)
+            }),
+        }
+    }
+
+    /// A loop for each width makes a store one instruction, which matters over gigabytes.
+    fn store(&self, elements: &mut [u8], value: impl Fn(u64) -> u64) {
+        match self.field.scalar.bytes {
+            1 => self.store_as::<1>(elements, value),
+            2 => self.store_as::<2>(elements, value),
+            4 => self.store_as::<4>(elements, value),
+            _ => self.store_as::<8>(elements, value),
+        }
+    }
+
+    fn store_as<const BYTES: usize>(&self, elements: &mut [u8], value: impl Fn(u64) -> u64) {
+        let mut position = self.first;
+        let mut at = self.field.offset;
+        while at < elements.len() {
+            // The product spreads one random word over 64 bits.
+            let word = u64::from(random::word(position, self.seed));
+            let bits = value(word.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+            elements[at..at + BYTES].copy_from_slice(&bits.to_le_bytes()[..BYTES]);
+            position += 1;
+            at += self.pitch;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_range_is_covered_without_its_end_and_any_part_repeats() {
+        let element = Element::named("char").unwrap();
+        let intervals = vec![Interval::parse(element.fields[0].scalar, "-2", "3").unwrap()];
+        let contents = Contents::Random { seed: 1, intervals };
+        let mut whole = vec![0; 3 << 20];
+        contents.fill(&element, 0, &mut whole).unwrap();
+        let values = std::collections::BTreeSet::from_iter(whole[..999].iter().map(|&v| v as i8));
+        assert_eq!(Vec::from_iter(values), [-2, -1, 0, 1, 2]);
+
+        let mut part = [0; 100];
+        contents.fill(&element, 3_000_000, &mut part).unwrap();
+        assert_eq!(part, whole[3_000_000..][..100]);
+    }
+}

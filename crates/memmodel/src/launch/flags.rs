@@ -1,0 +1,72 @@
+//! The flags that describe a launch.
+
+use std::path::{Path, PathBuf};
+
+use clcore::{
+    Result, Source,
+    cli::{Args, DEFINE, Flag, PREAMBLE},
+};
+
+use super::{Argument, Geometry, Launch, usage};
+
+pub const ENTRY: Flag = Flag::value("--entry", "NAME", "the kernel, where the file has several");
+const GLOBAL: Flag = Flag::value("--global", "X[,Y[,Z]]", "the work-items; 4096 by default");
+const LOCAL: Flag = Flag::value("--local", "X[,Y[,Z]]", "the work-group; 256 by default");
+const ARG: Flag =
+    Flag::value("--arg", "NAME=VALUE", "a number, COUNT, COUNT:LOW..HIGH or @FILE.npy")
+        .repeatable();
+const INCLUDE: Flag = Flag::value("--include", "FOLDER", "look here too for headers; repeatable")
+    .short("-I")
+    .repeatable();
+
+pub const FLAGS: [Flag; 7] = [ENTRY, GLOBAL, LOCAL, ARG, DEFINE, PREAMBLE, INCLUDE];
+
+/// [`FLAGS`] and then a command's `own`, for its row in the table of commands.
+pub fn with(own: &[Flag]) -> &'static [Flag] {
+    [&FLAGS, own].concat().leak()
+}
+
+/// The launch of the kernel in `file`. Whatever can be checked without a compiler is.
+pub fn read(args: &Args, file: &Path) -> Result<Launch> {
+    let mut launch = Launch {
+        entry: args.value(&ENTRY, |name| Ok(name.into()))?,
+        global: args.value(&GLOBAL, parse_sizes)?.unwrap_or_default(),
+        local: args.value(&LOCAL, parse_sizes)?.unwrap_or_default(),
+        arguments: arguments(args)?,
+        ..Launch::of(args.preamble()?.then(Source::read(file)?))
+    };
+    if !launch.local.is_empty() {
+        Geometry::of(&launch, None, usize::MAX)?;
+    }
+    let preamble = args.path(&PREAMBLE);
+    let beside = [Some(file), preamble.as_deref()].into_iter().filter_map(|file| file?.parent());
+    for folder in beside.map(PathBuf::from).chain(args.values(&INCLUDE, parse_folder)?) {
+        launch.include(folder)?;
+    }
+    Ok(launch)
+}
+
+fn arguments(args: &Args) -> Result<Vec<Argument>> {
+    let arguments = args.values(&ARG, |text| {
+        let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+        Argument::parse(name, value, Path::new(""))
+    })?;
+    for (at, argument) in arguments.iter().enumerate() {
+        if arguments[..at].iter().any(|earlier| earlier.name == argument.name) {
+            return Err(usage(format!("--arg {} is given more than once", argument.name)));
+        }
+    }
+    Ok(arguments)
+}
+
+fn parse_sizes(text: &str) -> std::result::Result<Vec<u64>, String> {
+    let size = |word: &str| word.trim().parse().ok().filter(|&size| size > 0);
+    let sizes: Option<Vec<u64>> = text.split(',').map(size).collect();
+    sizes
+        .filter(|sizes| sizes.len() <= 3)
+        .ok_or("expected one to three whole numbers above zero, such as 1024,1024".into())
+}
+
+fn parse_folder(text: &str) -> std::result::Result<PathBuf, String> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder".into())
+}

@@ -1,0 +1,189 @@
+//! Building a launch's kernel on the device. `loaded` gives it its buffers and runs it.
+
+mod loaded;
+mod probe;
+
+use clcore::{
+    Error, Kernel, Program, RawArg, Result, Session, Source, host, random, units, worker::Sink,
+};
+
+pub use super::binding::Array;
+use super::{
+    Geometry, Launch,
+    binding::{self, Binding},
+    usage,
+};
+use crate::{
+    report::{Finding, Verdict},
+    worker::{Event, Guards, Judged, Stage, Stop},
+};
+pub use loaded::Loaded;
+
+/// A kernel whose every parameter has an argument. No buffer has been made yet.
+pub struct Built<'a> {
+    session: &'a Session,
+    sink: &'a Sink<Event>,
+    kernel: Kernel,
+    /// The kernel's name.
+    pub name: String,
+    pub geometry: Geometry,
+    bindings: Vec<Binding>,
+}
+
+impl<'a> Built<'a> {
+    /// Where a parameter's type is a typedef or a struct, this also launches small kernels whose
+    /// names begin with `memmodel_probe`, which a tracer should leave out.
+    pub fn new(session: &'a Session, sink: &'a Sink<Event>, launch: &Launch) -> Judged<Self> {
+        let (name, kernel) = build_entry(session, sink, launch)?;
+        let parameters = parameters(&kernel)?;
+        let limits = session.limits();
+        // A device whose groups are flat gets a default that is no larger than it is high.
+        let is_flat = launch.global.len() > 1 && limits.max_item_sizes[1] == 1;
+        let most_in_group = if is_flat { 1 } else { kernel.resources().max_group_size };
+        let geometry = Geometry::of(launch, kernel.required_group(), most_in_group)?;
+        let elements = probe::elements(session, sink, launch, &parameters)?;
+        let bindings = binding::bind(launch, &parameters, elements, geometry.items())?;
+        Ok(Self { session, sink, kernel, name, geometry, bindings })
+    }
+
+    /// What its global and constant pointers point to, in the order of the parameters.
+    pub fn arrays(&self) -> impl Iterator<Item = &Array> {
+        self.bindings.iter().filter_map(|binding| match binding {
+            Binding::Array(array) => Some(array),
+            Binding::Raw(_) => None,
+        })
+    }
+
+    /// The size of all its buffers, without guard bands.
+    pub fn buffer_bytes(&self) -> u64 {
+        self.arrays().map(Array::bytes).sum()
+    }
+
+    /// Makes and fills the buffers, with as much of `guards` as the device can give.
+    pub fn load(&self, guards: Guards) -> Judged<Loaded<'_>> {
+        // A buffer that cannot be made is not the kernel's doing.
+        self.sink.emit(Event::Reached(Stage::Opening));
+        self.require_group()?;
+        self.require_memory()?;
+        Ok(Loaded::new(self, guards)?)
+    }
+
+    /// The kernel's own limit is left to the launch, since NVIDIA's driver understates it.
+    fn require_group(&self) -> Result<()> {
+        let limits = self.session.limits();
+        let mut along = self.geometry.local.iter().zip(limits.max_item_sizes);
+        if self.geometry.items_in_group() <= limits.max_group_size as u64
+            && along.all(|(&size, most)| size <= most as u64)
+        {
+            return Ok(());
+        }
+        let [x, y, z] = limits.max_item_sizes;
+        Err(Error::Unsupported(format!(
+            "the device cannot run {}: a group may have {} items, within {x}x{y}x{z}; give a \
+             smaller --local",
+            self.geometry, limits.max_group_size
+        )))
+    }
+
+    fn require_memory(&self) -> Result<()> {
+        let limits = self.session.limits();
+        let require = |what: &str, needed: u64, most: u64| {
+            if needed <= most {
+                return Ok(());
+            }
+            Err(Error::Unsupported(format!(
+                "{what} would take {} ({needed} bytes), and the device has room for {}; give a \
+                 smaller count with --arg, or a smaller grid",
+                units::binary(needed),
+                units::binary(most)
+            )))
+        };
+        let given_local_bytes = self.bindings.iter().map(|binding| match binding {
+            Binding::Raw(RawArg::Local(bytes)) => *bytes as u64,
+            _ => 0,
+        });
+        let local_bytes = self.kernel.resources().local_bytes + given_local_bytes.sum::<u64>();
+        require("local memory", local_bytes, limits.local_bytes)?;
+        for array in self.arrays() {
+            let (kind, most) = match array.is_constant {
+                true => ("constant buffer", limits.constant_bytes),
+                false => ("buffer", limits.max_buffer_bytes),
+            };
+            require(&format!("the {kind} {}", array.name), array.bytes(), most)?;
+        }
+        require("the buffers together", self.buffer_bytes(), room_bytes(self.session))
+    }
+}
+
+/// The most that all buffers may take. Memory that is shared with the host must leave it some.
+pub fn room_bytes(session: &Session) -> u64 {
+    let limits = session.limits();
+    let on_host = if limits.shares_host_memory { host::spare_bytes() / 4 * 3 } else { u64::MAX };
+    limits.global_bytes.min(on_host)
+}
+
+/// The names that the launch's kernel would take with `--arg`.
+pub fn parameter_names(
+    session: &Session,
+    sink: &Sink<Event>,
+    launch: &Launch,
+) -> Judged<Vec<String>> {
+    let (_, kernel) = build_entry(session, sink, launch)?;
+    Ok(parameters(&kernel)?.into_iter().map(|parameter| parameter.name).collect())
+}
+
+fn build_entry(session: &Session, sink: &Sink<Event>, launch: &Launch) -> Judged<(String, Kernel)> {
+    sink.emit(Event::Reached(Stage::Building));
+    let program = build(session, launch, Source::default(), "").map_err(|error| match error {
+        Error::Build { log, .. } => Stop::Fault(Finding {
+            evidence: log,
+            ..Finding::new(Verdict::BuildError, "It does not build.")
+        }),
+        error => Stop::Error(error),
+    })?;
+    let name = match (program.kernel_names(), &launch.entry) {
+        (Err(error), Some(entry)) if error.is_refusal() => entry.clone(),
+        (names, entry) => choose_entry(&names?, entry.as_deref())?,
+    };
+    let kernel = program.kernel(&name)?;
+    Ok((name, kernel))
+}
+
+/// Builds the launch's source with `after` behind it, which leaves its parts their numbers.
+fn build(session: &Session, launch: &Launch, after: Source, options: &str) -> Result<Program> {
+    let mut source = launch.source.clone().then(after);
+    let mut options = options.to_string();
+    if launch.has_includes() {
+        // A driver's cache may go by this text alone, and miss that a header has changed.
+        source = source.then(Source::new("", &format!("// {}", random::fresh_seed())));
+        for folder in &launch.include_folders {
+            // Not every driver understands quotation marks, so only a path that needs them has them.
+            let quote = if folder.contains(char::is_whitespace) { "\"" } else { "" };
+            options += &format!(" -I {quote}{folder}{quote}");
+        }
+    }
+    session.build_with(&source, &options)
+}
+
+fn choose_entry(names: &[String], entry: Option<&str>) -> Result<String> {
+    let all = names.join(", ");
+    match (names, entry) {
+        ([], _) => Err(Error::Input("the file has no __kernel function".into())),
+        ([only], None) => Ok(only.clone()),
+        (_, None) => Err(usage(format!("the file has several kernels; give --entry one of {all}"))),
+        (_, Some(entry)) if names.iter().any(|name| name == entry) => Ok(entry.into()),
+        (_, Some(entry)) => {
+            Err(usage(format!("--entry {entry}: no kernel has that name; choose from {all}")))
+        }
+    }
+}
+
+fn parameters(kernel: &Kernel) -> Result<Vec<clcore::Parameter>> {
+    kernel.parameters().map_err(|error| match error.is_refusal() {
+        true => Error::Unsupported(
+            "the driver does not describe a kernel's parameters, so it cannot be given arguments"
+                .into(),
+        ),
+        false => error,
+    })
+}

@@ -1,0 +1,94 @@
+//! The types of a kernel's parameters. A driver gives only their names, so the compiler is asked
+//! about typedefs and structs.
+
+use clcore::{AddressSpace, Error, Grid, Parameter, Result, Session, Source, worker::Sink};
+
+use crate::{
+    launch::{Launch, element::Element, usage},
+    worker::Event,
+};
+
+/// Of a larger struct, only so many members are found; the rest count as padding.
+const MOST_FIELDS: usize = 4096;
+const SAMPLE_BYTES: usize = 8 * MOST_FIELDS;
+const SIZE_BYTES: usize = size_of::<u32>();
+
+/// The type of each parameter, or of what it points to.
+pub fn elements(
+    session: &Session,
+    sink: &Sink<Event>,
+    launch: &Launch,
+    parameters: &[Parameter],
+) -> Result<Vec<Element>> {
+    let mut elements: Vec<Element> = Vec::new();
+    for parameter in parameters {
+        let Parameter { name, type_name, .. } = parameter;
+        let is_image = type_name.starts_with("image") && type_name.ends_with("_t");
+        if is_image || type_name == "sampler_t" {
+            return Err(usage(format!(
+                "the parameter {name} is of type {type_name}, and images and samplers cannot be \
+                 given; only buffers, local memory and values can"
+            )));
+        }
+        let wanted = element_type(parameter);
+        let earlier =
+            parameters.iter().zip(&elements).find(|(other, _)| element_type(other) == wanted);
+        let known = Element::named(&wanted).or(earlier.map(|(_, element)| element.clone()));
+        elements.push(match known {
+            Some(element) => element,
+            None => ask_compiler(session, sink, launch, parameter)?,
+        });
+    }
+    Ok(elements)
+}
+
+/// OpenCL C for the type. A pointer has no `*` in its name if that is a typedef's.
+fn element_type(parameter: &Parameter) -> String {
+    let name = parameter.type_name.trim();
+    match name.strip_suffix('*') {
+        Some(pointee) => pointee.trim().into(),
+        None if parameter.space == AddressSpace::Private => name.into(),
+        None => format!("__typeof__(((void)0, *({name})0))"),
+    }
+}
+
+fn ask_compiler(
+    session: &Session,
+    sink: &Sink<Event>,
+    launch: &Launch,
+    parameter: &Parameter,
+) -> Result<Element> {
+    let Parameter { name, type_name, .. } = parameter;
+    let of_type = Source::default()
+        .define("MEMMODEL_TYPE", element_type(parameter))
+        .define("MEMMODEL_SAMPLE_BYTES", SAMPLE_BYTES);
+    let with_samples = of_type.clone().define("MEMMODEL_ALL(x)", "x,".repeat(MOST_FIELDS));
+    let answer = match run(session, launch, with_samples) {
+        // Not every type can be filled with numbers: a member may be a pointer, for one.
+        Err(Error::Build { .. }) => run(session, launch, of_type).inspect(|_| {
+            let note = format!("The members of {type_name} are unknown, so its data is zeros.");
+            sink.emit(Event::Note(note));
+        }),
+        answer => answer,
+    };
+    match answer {
+        Err(Error::Build { .. }) | Ok(Element { bytes: 0, .. }) => Err(usage(format!(
+            "the parameter {name} cannot be given, since the compiler tells no size for {type_name}"
+        ))),
+        answer => answer,
+    }
+}
+
+fn run(session: &Session, launch: &Launch, macros: Source) -> Result<Element> {
+    let probe = macros.then(clcore::embed!("probe.cl"));
+    let kernel = super::build(session, launch, probe, "-w")?.kernel("memmodel_probe")?;
+    let buffer = session.upload_as(&vec![0_u8; SIZE_BYTES + 2 * SAMPLE_BYTES])?;
+    // SAFETY: the kernel writes the size, and two samples of at most SAMPLE_BYTES.
+    unsafe { session.launch(&kernel, &[&buffer], Grid::line(1, 1))? };
+    let answer = session.download_as::<u8>(&buffer)?;
+    let (size, samples) = answer.split_first_chunk().expect("the buffer is larger");
+    let bytes = u32::from_le_bytes(*size) as usize;
+    let (ones, minus_ones) = samples.split_at(SAMPLE_BYTES);
+    let sampled = bytes.min(SAMPLE_BYTES);
+    Ok(Element::from_samples(bytes, &ones[..sampled], &minus_ones[..sampled]))
+}
