@@ -5,6 +5,7 @@ use clcore::{DeviceEntry, Error, Result, app, text, timing::median};
 use crate::{
     Runner,
     report::{Finding, Trace, Verdict},
+    time::worker::Learnt,
     worker::{Event, Job, Stage},
 };
 
@@ -23,6 +24,8 @@ pub struct Attempt {
     /// The size of the case that was timed.
     pub elements: usize,
     pub samples_s: Vec<f64>,
+    /// What `time` found out, in order.
+    pub learnt: Vec<Learnt>,
     pub notes: Vec<String>,
 }
 
@@ -47,6 +50,7 @@ impl Attempt {
                 self.elements = elements;
                 self.samples_s = samples_s;
             }
+            Event::Learnt(learnt) => self.learnt.push(learnt),
             Event::Note(note) if self.notes.contains(&note) => {}
             Event::Note(note) => self.notes.push(note),
         }

@@ -12,6 +12,7 @@ use crate::{
     check::{self, Answer},
     demo,
     labs::{self, Lab, spaces},
+    launch, time,
 };
 
 const KERNEL: Flag = Flag::value("--kernel", "FILE", "run your own MemoryModel kernel");
@@ -33,6 +34,7 @@ pub enum Mode {
     Start,
     Check,
     Run,
+    Time,
     Solution,
     Show,
 }
@@ -45,6 +47,7 @@ pub enum Request {
     Start(&'static Lab),
     Check(check::Request),
     Run(&'static Lab),
+    Time(time::Request),
     Solution(&'static Lab),
     Show(PathBuf),
 }
@@ -92,6 +95,16 @@ pub fn table() -> Table<Mode> {
                 .examples(&["memmodel run transpose"]),
         )
         .command(
+            Mode::Time,
+            Command::new("time", "time your own kernels beside a copy")
+                .operands("FILE...")
+                .flags(launch::flags::with(&time::flags::OWN))
+                .examples(&[
+                    "memmodel time saxpy.cl --global 67108864 --arg a=2.5",
+                    "memmodel time transpose.cl --entry naive,tiled --global 4096,4096",
+                ]),
+        )
+        .command(
             Mode::Solution,
             Command::new("solution", "print the worked solution")
                 .operands("LAB")
@@ -113,6 +126,7 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
         Mode::Start => Request::Start(lab(args)?),
         Mode::Check => Request::Check(check_request(args)?),
         Mode::Run => Request::Run(lab(args)?),
+        Mode::Time => Request::Time(time::flags::read(args)?),
         Mode::Solution => Request::Solution(lab(args)?),
         Mode::Show => Request::Show(PathBuf::from(&args.operands()[0])),
     })

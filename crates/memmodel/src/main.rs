@@ -13,6 +13,7 @@ mod launch;
 mod render;
 mod report;
 mod run;
+mod time;
 mod words;
 mod worker;
 
@@ -23,7 +24,7 @@ use eyre::WrapErr;
 
 use cli::{Mode, Request};
 use labs::Lab;
-use report::Report;
+use report::{Entry, Report};
 
 type App = app::App<worker::Job>;
 type Runner = clcore::worker::Runner<worker::Job>;
@@ -40,6 +41,7 @@ fn perform(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
         Request::Start(lab) => start(app, lab).wrap_err("the starter is not written")?,
         Request::Check(request) => check::judge_files(app, &request)?,
         Request::Run(lab) => run::time_variants(app, lab)?,
+        Request::Time(request) => time::time_kernels(app, &request)?,
         Request::Solution(lab) => solution(app, lab)?,
         Request::Show(path) => show(app, &path)?,
     }
@@ -65,8 +67,8 @@ fn solution(app: &mut App, lab: &Lab) -> Result<()> {
 }
 
 fn show(app: &mut App, path: &Path) -> Result<()> {
-    for report in app.reopen::<Report>(path)?.results {
-        app.print(&render::report(app.page(), &report))?;
+    for entry in app.reopen::<Entry>(path)?.results {
+        app.print(&render::entry(app.page(), &entry))?;
     }
     Ok(())
 }

@@ -8,11 +8,18 @@ use clcore::{
 use crate::{
     check, demo,
     labs::{self, Lab},
-    report::{Detail, Finding, Report},
-    run,
+    report::{Detail, Entry, Finding, Report},
+    run, time,
 };
 
 const LAB_NAME_COLUMNS: usize = 11;
+
+pub fn entry(page: Page, entry: &Entry) -> String {
+    match entry {
+        Entry::Lab(of_lab) => report(page, of_lab),
+        Entry::Time(times) => time::render::report(page, times),
+    }
+}
 
 pub fn report(page: Page, report: &Report) -> String {
     let body = match &report.detail {

@@ -5,7 +5,15 @@ use std::fmt;
 use clcore::Identity;
 use serde::{Deserialize, Serialize};
 
-/// What one command found on one device.
+/// Any command's entry in a saved result. The JSON has no tag, so each is recognised by its keys.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "an entry has the keys of none of memmodel's commands")]
+pub enum Entry {
+    Lab(Report),
+    Time(crate::time::report::Report),
+}
+
+/// What one command found about a lab, on one device.
 #[derive(Serialize, Deserialize)]
 pub struct Report {
     pub device: Identity,

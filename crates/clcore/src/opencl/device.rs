@@ -66,6 +66,22 @@ pub struct Limits {
     pub extensions: Vec<String>,
 }
 
+impl Limits {
+    /// A footprint of four times the largest cache that the device may have. The reported one is
+    /// only a lower bound: it may be the first level, or one of a dozen. But caches grow with the
+    /// device.
+    pub fn beyond_cache_bytes(&self) -> u64 {
+        const MIB: u64 = 1 << 20;
+        let assumed_cache = match self.kind {
+            DeviceKind::Cpu => (4 * MIB * self.compute_units).max(32 * MIB),
+            // A laptop's whole memory says little about its GPU, but a server's does.
+            _ if self.shares_host_memory => (self.global_bytes / 512).clamp(64 * MIB, 256 * MIB),
+            _ => (self.global_bytes / 128).clamp(64 * MIB, 256 * MIB),
+        };
+        self.cache_bytes.max(assumed_cache).saturating_mul(4)
+    }
+}
+
 fn any_item_sizes() -> [usize; 3] {
     [usize::MAX; 3]
 }

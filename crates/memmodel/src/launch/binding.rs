@@ -33,6 +33,17 @@ impl Array {
     pub fn bytes(&self) -> u64 {
         self.count * self.element.bytes as u64
     }
+
+    /// Whether the two get the same data from the same argument. A vector may stand for its lanes.
+    pub fn starts_like(&self, other: &Self) -> bool {
+        let is_alike = match (self.element.lane(), other.element.lane()) {
+            (Some(ours), Some(theirs)) => ours.is_like(theirs),
+            _ => self.element == other.element,
+        };
+        let wider = self.element.bytes.max(other.element.bytes);
+        let nests = [self, other].iter().all(|array| wider.is_multiple_of(array.element.bytes));
+        is_alike && nests && self.bytes() == other.bytes()
+    }
 }
 
 /// The error for an `--arg` whose `name` is not among `known`.

@@ -5,14 +5,14 @@ use std::thread;
 use clcore::{Result, random};
 
 use super::{
-    element::{Element, Field, Scalar, parse_integer},
+    element::{Element, Field, Kind, Scalar, parse_integer},
     npy::Npy,
 };
 
 /// Floats are far from zero and from overflow, so that none is slow or turns into a NaN.
 const DEFAULT_FLOATS: Interval = Interval::Floats { low: 0.5, width: 1.0 };
 /// Integers are safe as the index of a byte's histogram, or as a loop's count.
-const DEFAULT_INTEGERS_BELOW: i128 = 256;
+const DEFAULT_INTEGERS_BELOW: u128 = 256;
 /// Less is not worth a thread.
 const LEAST_SHARE_BYTES: usize = 1 << 20;
 
@@ -36,10 +36,9 @@ impl Interval {
         if scalar.is_float() {
             return DEFAULT_FLOATS;
         }
-        Self::Integers {
-            low: 0,
-            count: DEFAULT_INTEGERS_BELOW.min(scalar.range().end() + 1) as u128,
-        }
+        // A byte that may have a sign must not turn negative.
+        let is_narrow = scalar.bytes == 1 && scalar.kind != Kind::Unsigned;
+        Self::Integers { low: 0, count: DEFAULT_INTEGERS_BELOW >> u32::from(is_narrow) }
     }
 
     /// From `low` up to, but not including, `high`.
@@ -71,7 +70,6 @@ impl Contents {
         let fill_share = |first: u64, share: &mut [u8]| {
             share.fill(0);
             for (&field, &interval) in element.fields.iter().zip(intervals) {
-                let seed = random::word(field.offset as u64, seed);
                 Column { field, pitch: element.bytes, first, seed }.draw(interval, share);
             }
         };
@@ -120,14 +118,14 @@ impl Column {
     }
 
     fn store_as<const BYTES: usize>(&self, elements: &mut [u8], value: impl Fn(u64) -> u64) {
-        let mut position = self.first;
+        // A number depends only on its address, so vectors get the same data as scalars would.
+        let start = self.first * self.pitch as u64;
         let mut at = self.field.offset;
         while at < elements.len() {
             // The product spreads one random word over 64 bits.
-            let word = u64::from(random::word(position, self.seed));
+            let word = u64::from(random::word(start + at as u64, self.seed));
             let bits = value(word.wrapping_mul(0x9E37_79B9_7F4A_7C15));
             elements[at..at + BYTES].copy_from_slice(&bits.to_le_bytes()[..BYTES]);
-            position += 1;
             at += self.pitch;
         }
     }

@@ -165,6 +165,13 @@ impl Element {
         Some(Self { bytes: lanes.next_power_of_two() * scalar.bytes, fields })
     }
 
+    /// The one type that fills it, if it has neither another nor padding.
+    pub fn lane(&self) -> Option<Scalar> {
+        let first = self.fields.first()?.scalar;
+        let is_uniform = self.fields.iter().all(|field| field.scalar.is_like(first));
+        (is_uniform && self.fields.len() * first.bytes == self.bytes).then_some(first)
+    }
+
     /// Any other type, from the start of two values of it: one in which every number is 1, and one
     /// in which every number is -1. Whatever is neither is padding.
     pub fn from_samples(bytes: usize, ones: &[u8], minus_ones: &[u8]) -> Self {

@@ -22,7 +22,7 @@ pub use harness::Guards;
 use crate::{
     check, demo, labs,
     report::{Finding, Trace},
-    run,
+    run, time,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub enum Job {
     Simulate { lab: String, source: Source },
     /// The speed of one of the lab's own kernels.
     Time { lab: String, source: Source },
+    /// A step of `memmodel time`.
+    Measure(time::worker::Task),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +52,7 @@ pub enum Event {
         elements: usize,
         samples_s: Vec<f64>,
     },
+    Learnt(time::worker::Learnt),
     Note(String),
 }
 
@@ -115,6 +118,7 @@ impl Job {
             Self::Time { lab, source } => {
                 run::worker::time(session, sink, labs::find(lab)?, source)
             }
+            Self::Measure(task) => time::worker::perform(session, sink, task),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Building a launch's kernel on the device. `loaded` gives it its buffers and runs it.
 
+mod compile;
 mod loaded;
 mod probe;
 
-use clcore::{
-    Error, Kernel, Program, RawArg, Result, Session, Source, host, random, units, worker::Sink,
-};
+use clcore::{Error, Kernel, RawArg, Result, Session, Source, host, units, worker::Sink};
 
 pub use super::binding::Array;
 use super::{
@@ -17,7 +16,7 @@ use crate::{
     report::{Finding, Verdict},
     worker::{Event, Guards, Judged, Stage, Stop},
 };
-pub use loaded::Loaded;
+pub use loaded::{Filled, Loaded};
 
 /// A kernel whose every parameter has an argument. No buffer has been made yet.
 pub struct Built<'a> {
@@ -111,15 +110,16 @@ impl<'a> Built<'a> {
             };
             require(&format!("the {kind} {}", array.name), array.bytes(), most)?;
         }
-        require("the buffers together", self.buffer_bytes(), room_bytes(self.session))
+        require("the buffers together", self.buffer_bytes(), room_bytes(self.session, 0))
     }
 }
 
-/// The most that all buffers may take. Memory that is shared with the host must leave it some.
-pub fn room_bytes(session: &Session) -> u64 {
+/// The most that new buffers may take, beside others of `held_bytes`. Memory that is shared with
+/// the host must leave it some.
+pub fn room_bytes(session: &Session, held_bytes: u64) -> u64 {
     let limits = session.limits();
     let on_host = if limits.shares_host_memory { host::spare_bytes() / 4 * 3 } else { u64::MAX };
-    limits.global_bytes.min(on_host)
+    limits.global_bytes.saturating_sub(held_bytes).min(on_host)
 }
 
 /// The names that the launch's kernel would take with `--arg`.
@@ -134,35 +134,20 @@ pub fn parameter_names(
 
 fn build_entry(session: &Session, sink: &Sink<Event>, launch: &Launch) -> Judged<(String, Kernel)> {
     sink.emit(Event::Reached(Stage::Building));
-    let program = build(session, launch, Source::default(), "").map_err(|error| match error {
-        Error::Build { log, .. } => Stop::Fault(Finding {
-            evidence: log,
-            ..Finding::new(Verdict::BuildError, "It does not build.")
-        }),
-        error => Stop::Error(error),
-    })?;
+    let program =
+        compile::build(session, launch, Source::default(), "").map_err(|error| match error {
+            Error::Build { log, .. } => Stop::Fault(Finding {
+                evidence: log,
+                ..Finding::new(Verdict::BuildError, "It does not build.")
+            }),
+            error => Stop::Error(error),
+        })?;
     let name = match (program.kernel_names(), &launch.entry) {
         (Err(error), Some(entry)) if error.is_refusal() => entry.clone(),
         (names, entry) => choose_entry(&names?, entry.as_deref())?,
     };
     let kernel = program.kernel(&name)?;
     Ok((name, kernel))
-}
-
-/// Builds the launch's source with `after` behind it, which leaves its parts their numbers.
-fn build(session: &Session, launch: &Launch, after: Source, options: &str) -> Result<Program> {
-    let mut source = launch.source.clone().then(after);
-    let mut options = options.to_string();
-    if launch.has_includes() {
-        // A driver's cache may go by this text alone, and miss that a header has changed.
-        source = source.then(Source::new("", &format!("// {}", random::fresh_seed())));
-        for folder in &launch.include_folders {
-            // Not every driver understands quotation marks, so only a path that needs them has them.
-            let quote = if folder.contains(char::is_whitespace) { "\"" } else { "" };
-            options += &format!(" -I {quote}{folder}{quote}");
-        }
-    }
-    session.build_with(&source, &options)
 }
 
 fn choose_entry(names: &[String], entry: Option<&str>) -> Result<String> {

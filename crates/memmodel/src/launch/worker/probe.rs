@@ -46,6 +46,12 @@ pub fn elements(
 fn element_type(parameter: &Parameter) -> String {
     let name = parameter.type_name.trim();
     match name.strip_suffix('*') {
+        // The name of an array carries its address space, and cannot stand before a declarator.
+        Some(array) if array.ends_with(']') => {
+            let spaces = ["__global", "__constant", "__local"];
+            let bare = spaces.iter().fold(array.to_string(), |name, space| name.replace(space, ""));
+            format!("__typeof__({bare})")
+        }
         Some(pointee) => pointee.trim().into(),
         None if parameter.space == AddressSpace::Private => name.into(),
         None => format!("__typeof__(((void)0, *({name})0))"),
@@ -81,7 +87,7 @@ fn ask_compiler(
 
 fn run(session: &Session, launch: &Launch, macros: Source) -> Result<Element> {
     let probe = macros.then(clcore::embed!("probe.cl"));
-    let kernel = super::build(session, launch, probe, "-w")?.kernel("memmodel_probe")?;
+    let kernel = super::compile::build(session, launch, probe, "-w")?.kernel("memmodel_probe")?;
     let buffer = session.upload_as(&vec![0_u8; SIZE_BYTES + 2 * SAMPLE_BYTES])?;
     // SAFETY: the kernel writes the size, and two samples of at most SAMPLE_BYTES.
     unsafe { session.launch(&kernel, &[&buffer], Grid::line(1, 1))? };
