@@ -46,12 +46,10 @@ pub fn elements(
 fn element_type(parameter: &Parameter) -> String {
     let name = parameter.type_name.trim();
     match name.strip_suffix('*') {
-        // The name of an array carries its address space, and cannot stand before a declarator.
-        Some(array) if array.ends_with(']') => {
-            let spaces = ["__global", "__constant", "__local"];
-            let bare = spaces.iter().fold(array.to_string(), |name, space| name.replace(space, ""));
-            format!("__typeof__({bare})")
-        }
+        // Compilers leave the address space in the name of an array.
+        Some(array) if array.ends_with(']') => ["__global", "__constant", "__local"]
+            .iter()
+            .fold(array.to_string(), |name, space| name.replace(space, "")),
         Some(pointee) => pointee.trim().into(),
         None if parameter.space == AddressSpace::Private => name.into(),
         None => format!("__typeof__(((void)0, *({name})0))"),
@@ -65,8 +63,12 @@ fn ask_compiler(
     parameter: &Parameter,
 ) -> Result<Element> {
     let Parameter { name, type_name, .. } = parameter;
+    let whole = element_type(parameter);
+    let (base, bounds) = whole.split_at(whole.find('[').unwrap_or(whole.len()));
     let of_type = Source::default()
-        .define("MEMMODEL_TYPE", element_type(parameter))
+        .define("MEMMODEL_TYPE", base)
+        .define("MEMMODEL_BOUNDS", bounds)
+        .define("MEMMODEL_MOST_FIELDS", MOST_FIELDS)
         .define("MEMMODEL_SAMPLE_BYTES", SAMPLE_BYTES);
     let with_samples = of_type.clone().define("MEMMODEL_ALL(x)", "x,".repeat(MOST_FIELDS));
     let answer = match run(session, launch, with_samples) {

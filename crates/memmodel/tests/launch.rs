@@ -1,0 +1,135 @@
+//! Describing a launch: parameters of every kind, headers, and what is refused. The kernels print
+//! what they were given.
+
+use std::fs;
+
+use testkit::{Driver, Run};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_memmodel");
+/// `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+const MAX_BUFFER: u32 = 0x1010;
+
+/// On a device whose buffers hold 1 MiB, so that the copy is quick.
+fn time(kernel: &str, flags: &str) -> Run {
+    let small = testkit::property(MAX_BUFFER, &(1_u64 << 20).to_ne_bytes());
+    Run::new(BINARY, &format!("time k.cl {flags}")).file("k.cl", kernel).faults(&small)
+}
+
+fn npy(descr: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), data].concat()
+}
+
+#[test]
+fn values_of_every_kind_arrive() {
+    let kernel = r#"
+        typedef ushort count;
+        struct pair { char tag; float weight; };
+        __kernel void k(char a, count b, ulong c, double d, int3 e, float2 f, struct pair g,
+                        struct pair h, __constant short *table) {
+            printf("%d %d %d %.2f %d %.1f %d %.1f %d %.1f %d\n", a, b, c == ULONG_MAX, d, e.z, f.y,
+                   g.tag, g.weight, h.tag, h.weight, table[2]);
+        }"#;
+    let flags = "--global 1 --arg a=-128 --arg b=0xFFFF --arg c=18446744073709551615 --arg d=0.25 \
+                 --arg e=1,2,3 --arg f=4.5 --arg g=7,8.5 --arg h=@h.npy --arg table=@t.npy";
+    let members = "[('tag', '|i1'), ('', '|V3'), ('weight', '<f4')]";
+    let pair = npy(members, "()", &[[9, 0, 0, 0], 1.5_f32.to_le_bytes()].concat());
+    let table = npy("'<i2'", "(3,)", &[1, 0, 2, 0, 44, 1]);
+    let outcome = time(kernel, flags).file("h.npy", pair).file("t.npy", table).go();
+    outcome.exits(0).complains("-128 65535 1 0.25 3 4.5 7 8.5 9 1.5 300\n");
+}
+
+#[test]
+fn random_data_is_harmless_in_every_member_and_the_same_in_every_run() {
+    let kernel = r#"
+        typedef struct { char c; float3 p; double d; int i[2]; struct { short s; } in; } Body;
+        typedef __global const uint *Indices;
+        #define ORDINARY(x) ((x) >= 0.5f && (x) <= 1.5f)
+        __kernel void k(__global const Body *b, __global const half *h, __global float (*rows)[4],
+                        Indices at) {
+            int harmless = 0, sum = 0;
+            for (int n = 0; n < 500; n++) {
+                harmless += b[n].c >= 0 && ORDINARY(b[n].p.z) && ORDINARY(b[n].d)
+                    && (uint)b[n].i[1] < 256 && (ushort)b[n].in.s < 256 && ORDINARY(rows[n][3])
+                    && ORDINARY(vload_half(n, h)) && at[n] >= 1000 && at[n] < 1003;
+                sum += b[n].i[1];
+            }
+            printf("%d harmless, varied %d, sum %d\n", harmless, sum > 50000, sum);
+        }"#;
+    let flags = "--global 1 --arg b=500 --arg h=500 --arg rows=500 --arg at=500:1000..1003";
+    let [first, second] = [(); 2].map(|()| {
+        let outcome = time(kernel, flags).go();
+        outcome.exits(0).complains("500 harmless, varied 1");
+        outcome.stderr.lines().find(|line| line.contains("harmless")).map(String::from)
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
+fn a_required_group_and_three_dimensions_are_kept() {
+    let kernel = r#"
+        __attribute__((reqd_work_group_size(2, 3, 4))) __kernel void k(__global int *out) {
+            if (get_global_id(0) + get_global_id(1) + get_global_id(2) == 0)
+                printf("%d %d %d\n", get_work_dim(), (int)get_local_size(1), (int)get_num_groups(2));
+        }"#;
+    time(kernel, "--global 2,3,8").go().exits(0).complains("3 3 2\n").prints("192 B");
+}
+
+#[test]
+fn headers_are_found_beside_the_file_and_in_folders_with_spaces() {
+    for driver in [Driver::Pocl, Driver::Oclgrind] {
+        let run = Run::new(BINARY, "time --global 1").drivers(&[driver]);
+        for folder in ["my kernels", "more headers"] {
+            fs::create_dir(run.path(folder)).unwrap();
+        }
+        let kernel = "#include \"near.h\"\n\
+                      __kernel void k(__global real *x) { x[0] = 1; printf(\"%d\\n\", FAR); }";
+        let run = run
+            .file("my kernels/k.cl", kernel)
+            .file("my kernels/near.h", "#include <far.h>\ntypedef short real;\n")
+            .file("near.h", "#error this is not the header beside the file\n")
+            .file("more headers/far.h", "#define FAR 4242\n");
+        let outcome = run.arg("my kernels/k.cl").arg("-I").arg("more headers").go();
+        outcome.exits(0).complains("4242").prints("sizes, 2 B");
+    }
+}
+
+#[test]
+fn a_launch_that_cannot_be_names_its_cause_and_its_cure() {
+    let kernel = "
+        __kernel void a(__global float *x, __constant int *c, __local int *tile, uint n) {}
+        __kernel void b(read_only image2d_t picture) {}";
+    let whole = "--entry a --arg tile=4 --arg n=1";
+    let cases = [
+        (String::new(), 2, "several kernels; give --entry one of a, b"),
+        ("--entry c".into(), 2, "--entry c: no kernel has that name"),
+        ("--entry b".into(), 2, "picture is of type image2d_t"),
+        ("--entry a".into(), 2, "add --arg tile=COUNT --arg n=VALUE"),
+        ("--entry a --arg m=1".into(), 2, "--arg m: no parameter has that name; choose from x, c"),
+        ("--entry a --arg tile=4 --arg n=-1".into(), 2, "'-1' is not a whole number from 0"),
+        (format!("{whole} --global 1000"), 2, "does not divide into groups of 256"),
+        (format!("{whole} --arg x=0"), 2, "count of elements, at least 1"),
+        (format!("{whole} --arg c=8:5..5"), 2, "5..5 holds no value"),
+        (format!("{whole} --arg x=@d.npy"), 2, "d.npy holds float64, and not float32"),
+        (format!("{whole} --arg x=1000000"), 3, "the buffer x would take 3.815 MiB"),
+        (format!("{whole} --global 65536 --local 65536"), 3, "give a smaller --local"),
+        ("--entry a --arg tile=99999999 --arg n=1".into(), 3, "local memory would take"),
+    ];
+    for (flags, code, complaint) in cases {
+        let run = time(kernel, &flags).file("d.npy", npy("'<f8'", "(1,)", &[0; 8]));
+        run.go().exits(code).complains(complaint);
+    }
+    let without_a_compiler = [
+        ("--arg x=@lost.npy", "cannot read lost.npy"),
+        ("--arg x=@k.cl", "k.cl is not a .npy file"),
+        ("--arg x", "expected NAME=VALUE"),
+        ("--arg x=1 --arg x=2", "--arg x is given more than once"),
+        ("--global 100 --local 64", "or --global 128"),
+        ("--global 1,2,3,4", "one to three"),
+        ("-I nowhere", "no such folder"),
+    ];
+    for (flags, complaint) in without_a_compiler {
+        let run = Run::new(BINARY, &format!("time k.cl {flags}")).file("k.cl", kernel);
+        run.drivers(&[]).go().exits(2).complains(complaint);
+    }
+}
