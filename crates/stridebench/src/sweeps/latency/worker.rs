@@ -1,5 +1,7 @@
 //! A random pointer chase through each footprint.
 
+use std::time::{Duration, Instant};
+
 use clcore::{Buffer, DeviceKind, Error, Grid, Kernel, Result, random};
 
 use crate::{
@@ -31,7 +33,7 @@ const CPU_LINE_WORDS: u32 = 16;
 const CPU_LAUNCH_S: f64 = 0.006;
 const PLACES: u64 = 5;
 const LARGEST_MOVED_BYTES: u64 = 4 << 20;
-const MOST_ATTEMPTS: usize = 6;
+const PATIENCE_FOR_A_POINT: Duration = Duration::from_millis(100);
 /// A measurement that is this much slower than its own trial was disturbed.
 const DISTURBED: f64 = 1.15;
 
@@ -85,22 +87,15 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     };
     let footprints = plan::footprints(bytes, 4);
     let on_cpu = bench.is(DeviceKind::Cpu);
-    let best_places = if on_cpu { chaser.try_places(&footprints)? } else { Vec::new() };
-    let mut load_s = FIRST_GUESS_S;
-    for (n, &footprint) in footprints.iter().enumerate() {
-        let tried = best_places.get(n).copied();
-        let place = tried.unwrap_or(Place { start: 0, load_s });
-        let mut point = chaser.point(footprint, place)?;
-        let is_disturbed = |point: &Point| {
-            point.noisy
-                || tried.is_some_and(|trial| seconds_a_load(point) > DISTURBED * trial.load_s)
-        };
-        for _ in 1..if on_cpu { MOST_ATTEMPTS } else { 1 } {
-            if is_disturbed(&point) {
-                point = chaser.point(footprint, place)?;
-            }
+    let small = if on_cpu { chaser.measure_in_best_places(&footprints)? } else { Vec::new() };
+    let large = &footprints[small.len()..];
+    let mut load_s = small.last().map_or(FIRST_GUESS_S, seconds_a_load);
+    small.into_iter().for_each(|point| bench.emit(point, footprints.len()));
+    for &footprint in large {
+        let mut point = chaser.point(footprint, Place { start: 0, load_s })?;
+        if on_cpu && point.noisy {
+            point = chaser.point(footprint, Place { start: 0, load_s })?;
         }
-        point.noisy = is_disturbed(&point);
         load_s = seconds_a_load(&point);
         bench.emit(point, footprints.len());
     }
@@ -112,6 +107,25 @@ fn seconds_a_load(point: &Point) -> f64 {
 }
 
 impl Chaser<'_> {
+    /// A point for each of the smaller footprints. One that was disturbed is measured again later.
+    fn measure_in_best_places(&self, footprints: &[u64]) -> Result<Vec<Point>> {
+        let places = self.try_places(footprints)?;
+        let attempt = |n: usize| {
+            let mut point = self.point(footprints[n], places[n])?;
+            point.noisy |= seconds_a_load(&point) > DISTURBED * places[n].load_s;
+            Ok(point)
+        };
+        let mut points = (0..places.len()).map(attempt).collect::<Result<Vec<_>>>()?;
+        let began = Instant::now();
+        let patience = PATIENCE_FOR_A_POINT * points.len() as u32;
+        while points.iter().any(|point| point.noisy) && began.elapsed() < patience {
+            for (n, point) in points.iter_mut().enumerate().filter(|(_, point)| point.noisy) {
+                *point = attempt(n)?;
+            }
+        }
+        Ok(points)
+    }
+
     /// The best place for each of the smaller footprints.
     fn try_places(&self, footprints: &[u64]) -> Result<Vec<Place>> {
         let page = self.bench.session.limits().alignment_bytes.max(4096);
