@@ -48,7 +48,7 @@ impl Buffers {
 
     /// One buffer, for footprints that grow until they are well beyond the caches.
     pub fn rising_footprints(limits: &Limits) -> Self {
-        let beyond_caches = beyond_cache_bytes(limits);
+        let beyond_caches = limits.beyond_cache_bytes();
         let wanted_bytes = if limits.shares_host_memory {
             beyond_caches.saturating_mul(2)
         } else {
@@ -70,19 +70,6 @@ impl Buffers {
         let share = limits.global_bytes.min(host) / 4 * 3 / self.count;
         share.min(limits.max_buffer_bytes).min(self.most_bytes)
     }
-}
-
-/// Four times the largest cache that the device may have. The reported one is only a lower bound:
-/// it may be the first level, or one of a dozen. But caches grow with the device.
-pub fn beyond_cache_bytes(limits: &Limits) -> u64 {
-    const MIB: u64 = 1 << 20;
-    let assumed_cache = match limits.kind {
-        DeviceKind::Cpu => (4 * MIB * limits.compute_units).max(32 * MIB),
-        // A laptop's whole memory says little about its GPU, but a server's does.
-        _ if limits.shares_host_memory => (limits.global_bytes / 512).clamp(64 * MIB, 256 * MIB),
-        _ => (limits.global_bytes / 128).clamp(64 * MIB, 256 * MIB),
-    };
-    limits.cache_bytes.max(assumed_cache).saturating_mul(4)
 }
 
 pub fn whole_granules(bytes: u64) -> u64 {
@@ -126,9 +113,9 @@ mod tests {
             ("an EPYC with twelve caches", limits("cpu", true, 192, 768, 32 << 10), 12 * 32),
         ];
         for (name, limits, real_mib) in real_caches_mib {
-            assert!(beyond_cache_bytes(&limits) >= 4 * (real_mib << 20), "{name}");
+            assert!(limits.beyond_cache_bytes() >= 4 * (real_mib << 20), "{name}");
         }
-        assert_eq!(beyond_cache_bytes(&limits("gpu", true, 96, 16, 1024)), 256 << 20);
+        assert_eq!(limits("gpu", true, 96, 16, 1024).beyond_cache_bytes(), 256 << 20);
     }
 
     #[test]

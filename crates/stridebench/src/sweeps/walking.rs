@@ -11,7 +11,7 @@ use crate::{
     element::Element,
     findings::{Conclusion, Digest, Evidence},
     operation::Operation,
-    plan::{self, Buffers, Plan, Size},
+    plan::{Buffers, Plan, Size},
     point::Point,
     report::{Clock, Method, Procedure},
 };
@@ -41,7 +41,7 @@ impl Choice {
     pub fn plan(&self, limits: &Limits) -> Plan {
         // At stride 32, a walk of floats touches half of each array's cache lines.
         let factor = if self.operation.arrays() == 1 { 2 } else { 1 };
-        let beyond_caches = plan::beyond_cache_bytes(limits).saturating_mul(factor);
+        let beyond_caches = limits.beyond_cache_bytes().saturating_mul(factor);
         // On a card that moves terabytes a second, a launch must last a millisecond or so for its
         // start and end not to count. Smaller cards are slower in proportion.
         let long_enough =

@@ -114,7 +114,7 @@ impl Job {
                 procedure: plan.procedure.clone(),
                 timer: plan.timer,
                 size_bytes: bytes,
-                beyond_cache_bytes: plan::beyond_cache_bytes(bench.session.limits()),
+                beyond_cache_bytes: bench.session.limits().beyond_cache_bytes(),
                 reported_cache_bytes: Some(bench.session.limits().cache_bytes),
                 busy: false,
             };

@@ -105,7 +105,7 @@ impl<'a> Workspace<'a> {
         let element_bytes = walk.element.bytes();
         let touched =
             arrays * plan::touched_bytes(walk.count, element_bytes, walk.stride * element_bytes);
-        let cached = touched < plan::beyond_cache_bytes(self.bench.session.limits());
+        let cached = touched < self.bench.session.limits().beyond_cache_bytes();
         Point::new(arrays * walk.count * element_bytes, samples_s).with_cached(cached)
     }
 

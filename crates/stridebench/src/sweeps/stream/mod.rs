@@ -8,7 +8,7 @@ use clcore::{Limits, Result, cli::Args};
 use super::{Axes, Help, Scale, Sweep, walking};
 use crate::{
     findings::{Conclusion, Evidence},
-    plan::{self, Buffers, Plan, Size},
+    plan::{Buffers, Plan, Size},
     point::{GB_PER_S, Key},
     report::{Clock, Method, Procedure},
     worker::Bench,
@@ -45,7 +45,7 @@ impl Sweep for Stream {
     }
 
     fn plan((): &(), limits: &Limits) -> Plan {
-        let beyond_caches = plan::beyond_cache_bytes(limits);
+        let beyond_caches = limits.beyond_cache_bytes();
         let bytes = if limits.shares_host_memory {
             beyond_caches.saturating_mul(2)
         } else {
