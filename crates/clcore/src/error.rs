@@ -48,6 +48,13 @@ pub enum Error {
     WrongData(String),
     /// The device or the host lacks something that the work needs.
     Unsupported(String),
+    /// The work cannot be done for a reason that has nothing to do with the device.
+    Cannot {
+        /// What is in the way.
+        what: String,
+        /// What to do about it.
+        hint: String,
+    },
     /// The worker process died; holds how.
     Crashed(String),
     /// The worker process was silent for this many seconds, and was ended.
@@ -97,6 +104,7 @@ impl Error {
                  (`sudo apt install pocl-opencl-icd`; `pocl` on Fedora and Arch)"
             }
             Self::Call { status, .. } => status.hint(),
+            Self::Cannot { hint, .. } => hint,
             Self::Malformed(_) | Self::Crashed(_) => {
                 "run `devinfo doctor` to test each driver alone"
             }
@@ -172,7 +180,8 @@ impl fmt::Display for Error {
             }
             Self::Interrupted => write!(f, "interrupted"),
             Self::PipeClosed => write!(f, "standard output was closed"),
-            Self::Malformed(message)
+            Self::Cannot { what: message, .. }
+            | Self::Malformed(message)
             | Self::Usage(message)
             | Self::Input(message)
             | Self::WrongData(message)

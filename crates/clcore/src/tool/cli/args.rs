@@ -17,6 +17,7 @@ pub struct Args {
     /// By long name. A switch has an empty value.
     pub(super) flags: Vec<(&'static str, OsString)>,
     pub(super) operands: Vec<OsString>,
+    pub(super) operands_before_dashes: usize,
 }
 
 pub(super) fn usage<T>(message: String) -> Result<T> {
@@ -47,6 +48,11 @@ impl Args {
     /// The words after the command; as many as it asks for.
     pub fn operands(&self) -> &[OsString] {
         &self.operands
+    }
+
+    /// Those of the operands that came after `--`.
+    pub fn after_dashes(&self) -> &[OsString] {
+        &self.operands[self.operands_before_dashes..]
     }
 
     /// Whether `flag` was given.

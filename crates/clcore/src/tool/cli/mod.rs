@@ -137,6 +137,11 @@ impl Flag {
         Self { value: Some(value), ..Self::switch(long, help) }
     }
 
+    /// Its long name, such as `--all`.
+    pub const fn name(&self) -> &'static str {
+        self.long
+    }
+
     /// Allows the flag more than once.
     pub const fn repeatable(self) -> Self {
         Self { repeatable: true, ..self }

@@ -24,10 +24,17 @@ impl Args {
         if named.is_some() {
             operands.remove(0);
         }
+        let operands_before_dashes = operands.len();
         operands.extend(words.iter().skip(end_of_flags + 1).cloned());
 
         let command = named.unwrap_or(&tool.commands[0]);
-        let args = Self { command, command_is_named: named.is_some(), flags, operands };
+        let args = Self {
+            command,
+            command_is_named: named.is_some(),
+            flags,
+            operands,
+            operands_before_dashes,
+        };
         if !args.has(&HELP) && !args.has(&VERSION) {
             args.check_operands(tool)?;
             args.check_flags(tool)?;

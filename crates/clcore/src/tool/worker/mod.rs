@@ -36,6 +36,11 @@ const STOP: &str = "stop";
 /// The default time-out for listing devices, and for a user's kernel.
 pub const SHORT_TIMEOUT: Duration = Duration::from_secs(20);
 
+/// Whether Ctrl-C or a request to end has come, for a tool that waits for something of its own.
+pub fn is_interrupted() -> bool {
+    super::signals::interrupted()
+}
+
 /// Work for one device.
 pub trait Job: Serialize + DeserializeOwned + 'static {
     /// What it reports as it goes.
