@@ -1,0 +1,169 @@
+//! Running something on Oclgrind with the recorder plugged in.
+
+#[cfg(unix)]
+mod listener;
+mod plugin;
+pub mod stream;
+
+use std::ffi::OsString;
+
+use clcore::{DeviceKind, Error, Identity, Result, Source, worker::Launcher};
+
+#[cfg(unix)]
+pub use listener::Listener;
+use plugin::Plugin;
+#[cfg(not(unix))]
+pub use unsupported::Listener;
+
+use super::{
+    count::Recording,
+    report::{KernelTrace, Model},
+};
+use crate::{attempt::Attempt, launch::Launch, worker::Job};
+
+/// No further group is started once a sampled launch has run this many instructions, which take
+/// about a second.
+const SAMPLE_INSTRUCTIONS: u64 = 1_500_000;
+
+/// A recorder that has been compiled, and has counted a known kernel right.
+pub struct Tracer {
+    plugin: Plugin,
+    launcher: Launcher<Job>,
+    /// The simulator.
+    pub device: Identity,
+}
+
+/// What to ask of Oclgrind.
+#[derive(Clone, Copy, Default)]
+pub struct Watch {
+    pub model: Model,
+    pub races: bool,
+    /// Whether a large grid may be sampled, which leaves its results incomplete.
+    pub sample: bool,
+}
+
+/// A job that was run under the recorder.
+pub struct Traced {
+    pub attempt: Attempt,
+    pub recording: Recording,
+    /// What the kernel printed.
+    pub printed: String,
+}
+
+impl Tracer {
+    pub fn prepare(launcher: &Launcher<Job>) -> Result<Self> {
+        let plugin = Plugin::get()?;
+        let known = Launch {
+            global: vec![128],
+            local: vec![64],
+            ..Launch::of(clcore::embed!("trace/known.cl"))
+        };
+        let job = Job::Trace { launch: known, most_bytes: None };
+        let (device, traced) = run(&plugin, launcher, &job, Watch::default())?;
+        traced.attempt.blame_driver()?;
+        let kernels = traced.recording.kernels(&Source::default());
+        if !matches!(&kernels[..], [known] if is_as_known(known)) {
+            return Err(Error::Cannot {
+                what: "the tracer miscounts a known kernel on this Oclgrind, and cannot be trusted"
+                    .into(),
+                hint: format!(
+                    "delete {} to compile it again; it is known to work with Oclgrind 21.10",
+                    plugin.path.display()
+                ),
+            });
+        }
+        Ok(Self { plugin, launcher: launcher.clone(), device })
+    }
+
+    /// Runs `job` in a worker of its own.
+    pub fn run(&self, job: &Job, watch: Watch) -> Result<Traced> {
+        Ok(run(&self.plugin, &self.launcher, job, watch)?.1)
+    }
+
+    /// The words that go before a program to trace it.
+    pub fn command(&self, listener: &Listener, watch: Watch) -> Vec<OsString> {
+        command(&self.plugin, listener, watch)
+    }
+}
+
+/// The counts are worked out in `known.cl`.
+fn is_as_known(kernel: &KernelTrace) -> bool {
+    let found = kernel.accesses.iter().map(|access| {
+        (access.line, access.class.key(), access.counts.requests, access.counts.cost)
+    });
+    let expected = [
+        (12, "global_load", 4, 32),
+        (12, "local_store", 4, 8),
+        (16, "local_load", 8, 8),
+        (17, "constant_load", 4, 16),
+        (18, "global_atomic", 4, 128),
+    ];
+    let expected =
+        expected.map(|(line, key, requests, cost)| (line, key.to_string(), requests, cost));
+    found.eq(expected) && kernel.barriers == 2 && kernel.groups_traced == 2
+}
+
+fn command(plugin: &Plugin, listener: &Listener, watch: Watch) -> Vec<OsString> {
+    let budget = if watch.sample { SAMPLE_INSTRUCTIONS } else { 0 };
+    let mut socket = OsString::from("MEMMODEL_SOCKET=");
+    socket.push(listener.path());
+    let mut words = vec!["env".into(), socket, format!("MEMMODEL_BUDGET={budget}").into()];
+    // Oclgrind's reports come through the recorder. Its limits are raised to those of a real card.
+    let oclgrind = "oclgrind --log /dev/null --global-mem-size 4000000000 --local-mem-size 163840";
+    words.extend(oclgrind.split(' ').map(OsString::from));
+    words.extend(watch.races.then(|| "--data-races".into()));
+    words.extend(["--plugins".into(), plugin.path.clone().into()]);
+    words
+}
+
+fn run(
+    plugin: &Plugin,
+    launcher: &Launcher<Job>,
+    job: &Job,
+    watch: Watch,
+) -> Result<(Identity, Traced)> {
+    let listener = Listener::open(watch.model)?;
+    let mut launcher = launcher.clone();
+    launcher.settings.in_process = false;
+    launcher.settings.wrapper = command(plugin, &listener, watch);
+    let mut runner = launcher.start()?;
+    let simulator =
+        runner.inventory().devices().find(|device| device.identity.kind == DeviceKind::Simulator);
+    let device =
+        simulator.cloned().ok_or(Error::Unsupported("Oclgrind offers no device".into()))?;
+    let attempt = Attempt::run(&mut runner, &device, job);
+    let printed = runner.retire();
+    Ok((device.identity, Traced { attempt, recording: listener.close()?, printed }))
+}
+
+#[cfg(not(unix))]
+mod unsupported {
+    use std::{path::PathBuf, time::Duration};
+
+    use super::{Error, Model, Recording, Result};
+
+    pub enum Listener {}
+
+    impl Listener {
+        pub fn open(_model: Model) -> Result<Self> {
+            Err(Error::Cannot {
+                what: "tracing does not run on this system".into(),
+                hint: "run memmodel under WSL or in a Linux container; it needs no GPU".into(),
+            })
+        }
+
+        pub fn path(&self) -> PathBuf {
+            match *self {}
+        }
+
+        pub fn silence(&self) -> Duration {
+            match *self {}
+        }
+
+        pub fn end_recorded_process(&self) {}
+
+        pub fn close(self) -> Result<Recording> {
+            match self {}
+        }
+    }
+}
