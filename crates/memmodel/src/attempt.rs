@@ -26,6 +26,7 @@ pub struct Attempt {
     pub samples_s: Vec<f64>,
     /// What `time` found out, in order.
     pub learnt: Vec<Learnt>,
+    pub too_large: bool,
     pub notes: Vec<String>,
 }
 
@@ -51,6 +52,7 @@ impl Attempt {
                 self.samples_s = samples_s;
             }
             Event::Learnt(learnt) => self.learnt.push(learnt),
+            Event::TooLarge => self.too_large = true,
             Event::Note(note) if self.notes.contains(&note) => {}
             Event::Note(note) => self.notes.push(note),
         }

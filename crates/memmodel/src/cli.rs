@@ -12,7 +12,7 @@ use crate::{
     check::{self, Answer},
     demo,
     labs::{self, Lab, spaces},
-    launch, time,
+    launch, time, trace,
 };
 
 const KERNEL: Flag = Flag::value("--kernel", "FILE", "run your own MemoryModel kernel");
@@ -34,6 +34,7 @@ pub enum Mode {
     Start,
     Check,
     Run,
+    Trace,
     Time,
     Solution,
     Show,
@@ -47,6 +48,7 @@ pub enum Request {
     Start(&'static Lab),
     Check(check::Request),
     Run(&'static Lab),
+    Trace(trace::flags::Request),
     Time(time::Request),
     Solution(&'static Lab),
     Show(PathBuf),
@@ -95,6 +97,16 @@ pub fn table() -> Table<Mode> {
                 .examples(&["memmodel run transpose"]),
         )
         .command(
+            Mode::Trace,
+            Command::new("trace", "each line's cost in a kernel, or in `-- PROGRAM`")
+                .operands("FILE...")
+                .flags(launch::flags::with(&trace::flags::OWN))
+                .examples(&[
+                    "memmodel trace transpose.cl --global 64,64 --local 16,16 --arg n=64",
+                    "memmodel trace --max-waste 2 -- python3 nbody.py --steps 1",
+                ]),
+        )
+        .command(
             Mode::Time,
             Command::new("time", "time your own kernels beside a copy")
                 .operands("FILE...")
@@ -126,6 +138,7 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
         Mode::Start => Request::Start(lab(args)?),
         Mode::Check => Request::Check(check_request(args)?),
         Mode::Run => Request::Run(lab(args)?),
+        Mode::Trace => Request::Trace(trace::flags::read(args)?),
         Mode::Time => Request::Time(time::flags::read(args)?),
         Mode::Solution => Request::Solution(lab(args)?),
         Mode::Show => Request::Show(PathBuf::from(&args.operands()[0])),

@@ -14,6 +14,7 @@ mod render;
 mod report;
 mod run;
 mod time;
+mod trace;
 mod words;
 mod worker;
 
@@ -41,6 +42,7 @@ fn perform(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
         Request::Start(lab) => start(app, lab).wrap_err("the starter is not written")?,
         Request::Check(request) => check::judge_files(app, &request)?,
         Request::Run(lab) => run::time_variants(app, lab)?,
+        Request::Trace(request) => trace::trace(app, &request)?,
         Request::Time(request) => time::time_kernels(app, &request)?,
         Request::Solution(lab) => solution(app, lab)?,
         Request::Show(path) => show(app, &path)?,

@@ -17,6 +17,7 @@ const LAB_NAME_COLUMNS: usize = 11;
 pub fn entry(page: Page, entry: &Entry) -> String {
     match entry {
         Entry::Lab(of_lab) => report(page, of_lab),
+        Entry::Trace(report) => crate::trace::render::text(page, report),
         Entry::Time(times) => time::render::report(page, times),
     }
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum Entry {
     Lab(Report),
     Time(crate::time::report::Report),
+    Trace(crate::trace::report::Report),
 }
 
 /// What one command found about a lab, on one device.
@@ -47,6 +48,8 @@ pub enum Verdict {
     Race,
     DivergentBarrier,
     Uninitialised,
+    /// Any other report of Oclgrind's.
+    Undefined,
     /// The answer is right, but not by the lab's means.
     Incomplete,
     TooSlow,

@@ -2,7 +2,7 @@
 
 mod answer;
 mod grade;
-mod oclgrind;
+pub mod oclgrind;
 pub mod render;
 pub mod worker;
 

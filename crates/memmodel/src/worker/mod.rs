@@ -21,8 +21,9 @@ pub use harness::Guards;
 
 use crate::{
     check, demo, labs,
+    launch::Launch,
     report::{Finding, Trace},
-    run, time,
+    run, time, trace,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +40,8 @@ pub enum Job {
     Time { lab: String, source: Source },
     /// A step of `memmodel time`.
     Measure(time::worker::Task),
+    /// A user's kernel, for a worker that the tracer watches.
+    Trace { launch: Launch, most_bytes: Option<u64> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +56,8 @@ pub enum Event {
         samples_s: Vec<f64>,
     },
     Learnt(time::worker::Learnt),
+    /// The buffers would pass the job's limit, so nothing was run.
+    TooLarge,
     Note(String),
 }
 
@@ -114,6 +119,9 @@ impl Job {
             }
             Self::Simulate { lab, source } => {
                 check::worker::simulate(session, sink, labs::find(lab)?, source)
+            }
+            Self::Trace { launch, most_bytes } => {
+                trace::worker::run(session, sink, launch, *most_bytes)
             }
             Self::Time { lab, source } => {
                 run::worker::time(session, sink, labs::find(lab)?, source)

@@ -34,26 +34,54 @@ const GRAVEST_FIRST: [Kind; 4] = [
     },
 ];
 
-/// Whether the simulator stopped at something that it does not implement.
-pub fn gave_up(log: &str) -> bool {
-    log.contains("FATAL ERROR")
+/// A report that is of none of those kinds counts too.
+const UNRECOGNISED: Kind = Kind {
+    sign: "",
+    verdict: Verdict::Undefined,
+    meaning: "something that OpenCL leaves undefined",
+};
+const GAVE_UP: &str = "FATAL ERROR";
+const MOST_FAULTS: usize = 8;
+
+/// A report starts at the margin, and its details are indented.
+fn reports(log: &str) -> Vec<Vec<&str>> {
+    let lines: Vec<_> = log.trim_start().lines().collect();
+    let is_detail = |before: &&str, line: &&str| {
+        line.is_empty() || line.starts_with(['\t', ' ']) || before.contains(GAVE_UP)
+    };
+    lines.chunk_by(is_detail).map(<[_]>::to_vec).collect()
 }
 
-/// The first report of the gravest kind.
-pub fn gravest_fault(log: &str) -> Option<Finding> {
-    let lines: Vec<_> = log.lines().collect();
-    // A report starts at the margin, and its details are indented.
-    let reports: Vec<_> =
-        lines.chunk_by(|_, next| next.is_empty() || next.starts_with(['\t', ' '])).collect();
-    GRAVEST_FIRST.iter().find_map(|kind| {
-        let report = reports.iter().find(|report| report[0].contains(kind.sign))?;
-        Some(describe(kind, report))
-    })
+/// The simulator's words, if it stopped at something that it does not implement.
+pub fn why_it_gave_up(log: &str) -> Option<String> {
+    let report = reports(log).into_iter().find(|report| report[0].contains(GAVE_UP))?;
+    Some(report.get(1).unwrap_or(&report[0]).trim().to_string())
+}
+
+/// Each different fault, up to a few, with the gravest first.
+pub fn faults(log: &str) -> Vec<Finding> {
+    let rank =
+        |report: &[&str]| GRAVEST_FIRST.iter().position(|kind| report[0].contains(kind.sign));
+    let mut reports = reports(log);
+    reports.retain(|report| {
+        !report[0].contains(GAVE_UP) && !report[0].contains("suppressing further")
+    });
+    reports.sort_by_key(|report| rank(report).unwrap_or(GRAVEST_FIRST.len()));
+    let mut faults = Vec::new();
+    for report in &reports {
+        let fault = describe(rank(report).map_or(&UNRECOGNISED, |n| &GRAVEST_FIRST[n]), report);
+        if faults.len() < MOST_FAULTS && !faults.contains(&fault) {
+            faults.push(fault);
+        }
+    }
+    faults
 }
 
 fn describe(kind: &Kind, report: &[&str]) -> Finding {
     let headline = report[0];
     let mut places: Vec<_> = report.iter().filter_map(|line| place(line)).collect();
+    // A race is reported once for each order of its two accesses.
+    places.sort_by_key(|place| (place.len(), place.clone()));
     places.dedup();
     let message = format!(
         "Oclgrind found {}. {}, at {}.",

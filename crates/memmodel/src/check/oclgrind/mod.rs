@@ -1,6 +1,6 @@
 //! A second opinion from Oclgrind, which sees races and stray accesses that a device lets pass.
 
-mod log;
+pub mod log;
 
 use std::{env, fs, path::Path};
 
@@ -93,7 +93,7 @@ fn start_under_oclgrind(launcher: &Launcher<Job>, log_path: &Path) -> Result<Run
 }
 
 fn opinion(attempt: Attempt, log: &str) -> Opinion {
-    if let Some(fault) = log::gravest_fault(log) {
+    if let Some(fault) = log::faults(log).into_iter().next() {
         return Opinion::Faulty(fault);
     }
     if let Some(error) = attempt.error {
@@ -103,7 +103,9 @@ fn opinion(attempt: Attempt, log: &str) -> Opinion {
         Some(fault) if matches!(fault.verdict, Verdict::BuildError | Verdict::WrongName) => {
             failed("Oclgrind cannot build it, and knows only OpenCL C 1.2")
         }
-        _ if log::gave_up(log) => failed("it uses something that Oclgrind cannot simulate"),
+        _ if log::why_it_gave_up(log).is_some() => {
+            failed("it uses something that Oclgrind cannot simulate")
+        }
         Some(fault) if matches!(fault.verdict, Verdict::WrongResult | Verdict::InputChanged) => {
             Opinion::Faulty(Finding { message: format!("On Oclgrind: {}", fault.message), ..fault })
         }
