@@ -1,0 +1,15 @@
+// WRONG (incomplete): the table is declared, but the factor is worked out
+#define GROUP_SIZE 64
+__constant int factors[4] = {1, -1, 2, -2};
+
+__kernel void MemoryModel(__global int *out, __global const int *in)
+{
+    __local int shared[GROUP_SIZE];
+    int slot = get_local_id(0), g = get_group_id(0) % 4;
+    shared[slot] = in[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    for (int k = 0; k < 4; k++)
+        sum += shared[(slot + k) % GROUP_SIZE];
+    out[get_global_id(0)] = sum * (g / 2 + 1) * (g % 2 ? -1 : 1);
+}
