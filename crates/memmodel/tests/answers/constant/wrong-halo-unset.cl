@@ -1,0 +1,19 @@
+// WRONG (uninitialised or wrong_result): halo slots outside the array are never set to zero
+#define RADIUS 4
+
+__kernel void convolve(__global int *out, __global const int *in, __constant int *filter, int n)
+{
+    __local int tile[GROUP_SIZE + 2 * RADIUS];
+    int i = get_global_id(0), l = get_local_id(0);
+    for (int t = l; t < GROUP_SIZE + 2 * RADIUS; t += GROUP_SIZE) {
+        int j = i - l + t - RADIUS;
+        if (j >= 0 && j < n)
+            tile[t] = in[j];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    for (int k = 0; k <= 2 * RADIUS; k++)
+        sum += filter[k] * tile[l + k];
+    if (i < n)
+        out[i] = sum;
+}
