@@ -10,7 +10,7 @@ use crate::point::{Key, Point};
 pub const FOOTPRINT: Key = Key::size("footprint_bytes");
 
 /// The far half of a GPU's cache spans less than a doubling, and is little faster than memory.
-pub const FINE: Rule = Rule { shortest: 3, flat: 1.12, step: 1.2 };
+pub const FINE: Rule = Rule { shortest: 3, flat: 1.12, step: 1.2, ragged_end: false };
 
 /// A step is steep: somewhere it climbs by this factor within three points. Address translation
 /// also raises the cost, but gently.
@@ -31,6 +31,9 @@ pub struct Rule {
     pub flat: f64,
     /// and it costs at least this many times the one before.
     pub step: f64,
+    /// Whether the curve's far end may be in disorder without spoiling its start. Other machines'
+    /// guests disturb a CPU's shared cache and its memory, but not a core's own caches.
+    pub ragged_end: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +49,8 @@ pub struct Plateau {
     pub blurred_until_bytes: Option<u64>,
     /// Whether a run of noisy points before it is long enough to hide another plateau.
     pub follows_a_gap: bool,
+    /// False for a ragged end, which only shows that the plateau before it has been outgrown.
+    pub is_flat: bool,
 }
 
 impl Plateau {
@@ -72,16 +77,23 @@ pub fn find(
     let (footprints, raw): (Vec<u64>, Vec<f64>) = (evidence.points.iter())
         .filter_map(|point| Some((point.number(FOOTPRINT)?, cost(point))))
         .unzip();
-    let costs = smooth(&raw);
-    let levels = levels(&costs, rule);
+    let mut costs = smooth(&raw);
+    if rule.ragged_end {
+        costs.truncate(first_relapse(&costs).unwrap_or(costs.len()));
+    }
+    let mut levels = levels(&costs, rule);
     let on_plateaus: usize = levels.iter().map(|level| level.places.len()).sum();
     // No cache makes the cost fall, or leaves most points off any plateau.
-    if relapses(&costs) || 2 * on_plateaus < costs.len() {
+    if first_relapse(&costs).is_some() || 2 * on_plateaus < costs.len() {
         return Err("the curve does not rise in steps");
     }
     if levels.len() < 2 {
         let no_step = "the curve shows no step between two flat stretches";
         return Err(if evidence.is_mostly_quiet() { no_step } else { evidence.disturbance() });
+    }
+    let flat_levels = levels.len();
+    if rule.ragged_end {
+        levels.extend(climb_after(&costs, &levels[flat_levels - 1]));
     }
     let plateau = |(n, level): (usize, &Level)| {
         let next = levels.get(n + 1);
@@ -99,6 +111,7 @@ pub fn find(
                 evidence,
                 previous_end..footprints[level.places.start],
             ) >= rule.shortest,
+            is_flat: n < flat_levels,
         }
     };
     Ok(levels.iter().enumerate().map(plateau).collect())
@@ -117,8 +130,16 @@ fn smooth(raw: &[f64]) -> Vec<f64> {
     (0..raw.len()).map(|n| if is_end(n) { raw[n] } else { median(&raw[n - 1..=n + 1]) }).collect()
 }
 
-fn relapses(costs: &[f64]) -> bool {
-    (2..costs.len()).any(|at| costs[1..at].iter().any(|before| *before > RELAPSE * costs[at]))
+/// The first place whose cost is far above a later one's.
+fn first_relapse(costs: &[f64]) -> Option<usize> {
+    (1..costs.len()).find(|&at| costs[at + 1..].iter().any(|later| costs[at] > RELAPSE * later))
+}
+
+/// The curve's end, if at least two points there have clearly outgrown the `last` level.
+fn climb_after(costs: &[f64], last: &Level) -> Option<Level> {
+    let start = costs.iter().rposition(|&cost| cost < OVERFULL * last.cost)? + 1;
+    let places = start..costs.len();
+    (places.len() >= 2).then(|| Level { flattest: places.clone(), places, cost: costs[start] })
 }
 
 fn levels(costs: &[f64], rule: &Rule) -> Vec<Level> {

@@ -105,6 +105,15 @@ fn a_noisy_cpu_gets_true_levels_or_none() {
     }
 }
 
+/// Neighbours kept emptying the shared cache of a core with 32 KiB and 1 MiB of its own.
+#[test]
+fn a_ragged_end_leaves_a_cores_own_caches_clear() {
+    let report = misread("latency-ragged-end");
+    let sizes = values(&report, "cache_level", "size_bytes");
+    assert_within(sizes, &[(32.0 * KIB, 32.0 * KIB), (MIB / 1.5, MIB * 1.5)]);
+    assert!(sentences(&report).contains("further levels: unclear"));
+}
+
 #[test]
 fn a_cpu_has_no_banks_once_its_points_are_quiet() {
     let mut report = recorded("pocl");

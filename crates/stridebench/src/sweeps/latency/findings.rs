@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A CPU's latencies are noisier, and the slow climbs between its levels have short ledges.
-const COARSE: Rule = Rule { shortest: 4, flat: 1.2, step: 1.8 };
+const COARSE: Rule = Rule { shortest: 4, flat: 1.2, step: 1.8, ragged_end: true };
 /// No CPU's cache is this slow. The first plateau beyond it is memory, and any further step is the
 /// cost of translating addresses, which grows with the footprint.
 const SLOWEST_CPU_CACHE_NS: f64 = 55.0;
@@ -110,7 +110,7 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<LatencyFact>> {
         Ok(found) => found,
         Err(why) => return vec![Conclusion::unclear("The cache levels", why)],
     };
-    let memory = found.iter().position(|plateau| is_memory(evidence, plateau));
+    let memory = found.iter().position(|plateau| plateau.is_flat && is_memory(evidence, plateau));
     let outermost = memory.unwrap_or(found.len() - 1);
     let mut conclusions = Vec::new();
     let mut level = 0;
@@ -136,7 +136,13 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<LatencyFact>> {
             "no cache has a flat stretch of quiet points",
         ));
     }
-    conclusions.push(if memory.is_some() { memory_latency(last) } else { last_level(last) });
+    conclusions.push(match memory {
+        Some(_) => memory_latency(last),
+        None if last.is_flat => last_level(last),
+        None => {
+            Conclusion::unclear("The further levels", "none has a flat stretch of quiet points")
+        }
+    });
     conclusions
 }
 
