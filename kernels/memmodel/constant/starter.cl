@@ -12,6 +12,7 @@ __kernel void convolve(__global int *out, __global const int *in, __constant int
 
     // Step 1: add the other eight terms. Mind both ends of the array.
     // Step 2: load the group's elements into local memory first, with a halo of RADIUS on each side.
+    //         All items should still read the same entry of the filter at the same time.
     if (i < n)
         out[i] = filter[RADIUS] * in[i];
 }

@@ -11,7 +11,7 @@ __kernel void transpose(__global int *out, __global const int *in, int width, in
 
     // Step 1: copy the tile to local memory, row by row, and wait for the group.
     // Step 2: write it out row by row of `out`, reading the local copy column by column.
-    // Step 3: make the local rows one word longer, and compare the speed.
+    // Step 3: make the local rows one word longer, and compare the counts.
     for (int row = get_local_id(1); row < TILE; row += get_local_size(1))
         if (left + column < width && top + row < height)
             out[(left + column) * height + top + row] = in[(top + row) * width + left + column];
