@@ -1,12 +1,14 @@
-//! Which techniques a kernel's text uses. A kernel with a race can give the right output by luck,
-//! so the checker also looks for the barrier or the atomics in its text.
+//! What a kernel's text says. Where no simulator can run it, this is all that there is to go by.
 
 use clcore::Source;
 
-use crate::{
-    labs::{Lab, Technique},
-    report::{Finding, Verdict},
-};
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Technique {
+    Local,
+    Constant,
+    Barrier,
+    Atomics,
+}
 
 /// Operations by the whole group wait for it, as a barrier does.
 const GROUP_OPERATIONS: [&str; 6] = ["barrier", "reduce", "scan", "broadcast", "all", "any"];
@@ -20,6 +22,7 @@ fn is_one_of(word: &str, prefix: &str, operations: &[&str]) -> bool {
 }
 
 /// The identifiers and signs outside comments and strings, in order.
+#[derive(PartialEq)]
 pub struct Words {
     words: Vec<String>,
 }
@@ -40,8 +43,27 @@ impl Words {
         Self { words }
     }
 
+    pub fn has(&self, wanted: &str) -> bool {
+        self.words.iter().any(|word| word == wanted)
+    }
+
     pub fn prints(&self) -> bool {
-        self.words.iter().any(|word| word == "printf")
+        self.has("printf")
+    }
+
+    /// Whether a header or a pasted token may hold words that are not here.
+    pub fn may_hide_words(&self) -> bool {
+        self.words.windows(2).any(|pair| pair[0] == "#" && (pair[1] == "include" || pair[1] == "#"))
+    }
+
+    /// The words between the parentheses of the function `name`, if it is declared just once.
+    pub fn parameter_list(&self, name: &str) -> Option<&[String]> {
+        let is_start =
+            |&at: &usize| self.words[at..].starts_with(&["void", name, "("].map(String::from));
+        let [start] = (0..self.words.len()).filter(is_start).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        self.words[start + 3..].split(|word| word == ")").next()
     }
 
     pub fn uses(&self, technique: Technique) -> bool {
@@ -68,47 +90,14 @@ impl Words {
         // A comma or a parenthesis means several arrays, or a function's parameter.
         let is_single = !declaration.iter().any(|word| word == "," || word == ")");
         let mut mentions = (0..later.len()).filter(|&n| later[n] == *name);
-        is_single && mentions.all(|n| is_assignment(after_subscripts(&later[n + 1..])))
+        // A macro above the declaration may read it.
+        is_single
+            && !self.words[..at].contains(name)
+            && mentions.all(|n| is_assignment(after_subscripts(&later[n + 1..])))
     }
 
     pub fn lacks_barrier(&self) -> bool {
-        self.uses(Technique::Local) && !self.uses(Technique::Barrier)
-    }
-
-    /// What keeps a right answer from passing `lab`.
-    pub fn shortfall(&self, lab: &Lab) -> Option<Finding> {
-        let by_luck = |why| {
-            Finding::new(
-                Verdict::Race,
-                format!("The answer was right here, but only by luck: {why}."),
-            )
-        };
-        match lab.requires.iter().find(|&&technique| !self.uses(technique)) {
-            Some(Technique::Atomics) => {
-                Some(by_luck("without atomics, updates are lost as soon as two items meet"))
-            }
-            _ if self.lacks_barrier() => {
-                Some(by_luck("the kernel shares local memory and has no barrier"))
-            }
-            Some(technique) => {
-                let message = format!(
-                    "The answer is right, but this lab is about {}, which the kernel does not use yet.",
-                    name(*technique)
-                );
-                Some(Finding::new(Verdict::Incomplete, message))
-            }
-            None => None,
-        }
-    }
-
-    /// Notes for an answer that passes without what the lab suggests.
-    pub fn remarks(&self, lab: &Lab) -> Vec<String> {
-        let unused = lab.suggests.iter().filter(|&&technique| !self.uses(technique));
-        unused
-            .map(|&technique| {
-                format!("It does not use {}, which the lab's steps do.", name(technique))
-            })
-            .collect()
+        self.uses(Technique::Local) && !self.uses(Technique::Barrier) && !self.may_hide_words()
     }
 }
 
@@ -149,19 +138,9 @@ fn after_subscripts(words: &[String]) -> &[String] {
     &words[words.iter().take_while(inside).count()..]
 }
 
-fn name(technique: Technique) -> &'static str {
-    match technique {
-        Technique::Local => "local memory",
-        Technique::Constant => "constant memory",
-        Technique::Barrier => "a barrier",
-        Technique::Atomics => "atomics",
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::labs;
 
     #[test]
     fn comments_and_strings_do_not_count() {
@@ -190,20 +169,5 @@ mod tests {
                 .into_iter()
                 .all(uses)
         );
-    }
-
-    #[test]
-    fn starters_that_could_pass_by_luck_fail_by_their_text() {
-        for (name, verdict) in [
-            ("barrier", Verdict::Race),
-            ("histogram", Verdict::Race),
-            ("transpose", Verdict::Incomplete),
-        ] {
-            let lab = labs::find(name).unwrap();
-            assert_eq!(
-                Words::of(&(lab.starter)()).shortfall(lab).map(|fault| fault.verdict),
-                Some(verdict)
-            );
-        }
     }
 }

@@ -24,6 +24,13 @@ pub enum Value {
         high: String,
     },
     File(Npy),
+    /// This many elements, numbered from 1.
+    Counting(u64),
+    /// The random data `of` another argument, as rows of this length, column by column.
+    Transposed {
+        of: Box<Argument>,
+        row_length: u64,
+    },
 }
 
 impl Argument {

@@ -1,11 +1,11 @@
 //! Giving each of a kernel's parameters its argument.
 
-use clcore::{AddressSpace, Error, Parameter, RawArg, Result, random};
+use clcore::{AddressSpace, Error, RawArg, Result, random};
 
 use super::{
-    Launch,
+    Launch, Parameter,
     argument::Value,
-    contents::{Contents, Interval},
+    contents::{Contents, Interval, Matrix},
     element::{Element, Field, parse_integer},
     usage,
 };
@@ -74,13 +74,9 @@ pub fn bind(
     let one_for_each_item = Value::Numbers(vec![items.to_string()]);
     let bind_one = |(parameter, element): (&Parameter, Element)| {
         let value = value_of(parameter).unwrap_or(&one_for_each_item);
-        let binding = match parameter.space {
-            AddressSpace::Private => by_value(&element, value).map(RawArg::Bytes).map(Binding::Raw),
-            AddressSpace::Local => local(&element, value).map(Binding::Raw),
-            _ => array(parameter, element, value, launch.seed).map(Binding::Array),
-        };
         let Parameter { name, type_name, .. } = parameter;
-        binding.map_err(|why| usage(format!("--arg {name} ({type_name}): {why}")))
+        binding(parameter, element, value, launch.seed)
+            .map_err(|why| usage(format!("--arg {name} ({type_name}): {why}")))
     };
     parameters.iter().zip(elements).map(bind_one).collect()
 }
@@ -109,6 +105,19 @@ fn require_values<'a>(left_out: impl Iterator<Item = &'a Parameter>) -> Result<(
 }
 
 type Bound<T> = std::result::Result<T, String>;
+
+fn binding(parameter: &Parameter, element: Element, value: &Value, seed: u32) -> Bound<Binding> {
+    match parameter.space {
+        AddressSpace::Private => by_value(&element, value).map(RawArg::Bytes).map(Binding::Raw),
+        AddressSpace::Local => local(&element, value).map(Binding::Raw),
+        _ => array(parameter, element, value, seed).map(Binding::Array),
+    }
+}
+
+/// Why `value` does not suit `parameter`, whose type is `element`.
+pub fn check_value(parameter: &Parameter, element: &Element, value: &Value) -> Bound<()> {
+    binding(parameter, element.clone(), value, 0).map(drop)
+}
 
 fn by_value(element: &Element, value: &Value) -> Bound<Vec<u8>> {
     let mut bytes = vec![0; element.bytes];
@@ -141,24 +150,48 @@ fn local(element: &Element, value: &Value) -> Bound<RawArg> {
 }
 
 fn array(parameter: &Parameter, element: Element, value: &Value, seed: u32) -> Bound<Array> {
-    // The name decides the data, so that kernels whose parameters differ in order get the same.
-    let seed = parameter.name.bytes().fold(seed, |seed, letter| random::word(letter.into(), seed));
+    let (count, contents) = contents(&parameter.name, &element, value, seed)?;
+    let is_constant = parameter.space == AddressSpace::Constant;
+    let is_writable = parameter.is_writable();
+    Ok(Array { name: parameter.name.clone(), element, count, is_constant, is_writable, contents })
+}
+
+/// The count of elements, and their data.
+fn contents(name: &str, element: &Element, value: &Value, seed: u32) -> Bound<(u64, Contents)> {
+    let random = |intervals| {
+        // The name decides the data, so that kernels whose parameters differ in order get the same.
+        let seed = name.bytes().fold(seed, |seed, letter| random::word(letter.into(), seed));
+        Contents::Random { seed, intervals, transposed: None }
+    };
     let fields = element.fields.iter();
-    let (count, contents) = match value {
-        Value::File(npy) => (npy.count_of(&element)?, Contents::File(npy.clone())),
+    Ok(match value {
+        Value::File(npy) => (npy.count_of(element)?, Contents::File(npy.clone())),
+        Value::Counting(count) => (*count, Contents::Counting),
         Value::Numbers(numbers) => {
             let intervals = fields.map(|field| Interval::harmless(field.scalar)).collect();
-            (count(&element, &numbers.join(","))?, Contents::Random { seed, intervals })
+            (count(element, &numbers.join(","))?, random(intervals))
         }
         Value::Random { count: given, low, high } => {
             let interval = |field: &Field| Interval::parse(field.scalar, low, high);
-            let intervals = fields.map(interval).collect::<Bound<_>>()?;
-            (count(&element, given)?, Contents::Random { seed, intervals })
+            (count(element, given)?, random(fields.map(interval).collect::<Bound<_>>()?))
         }
-    };
-    let is_constant = parameter.space == AddressSpace::Constant;
-    let is_writable = !is_constant && !parameter.is_const;
-    Ok(Array { name: parameter.name.clone(), element, count, is_constant, is_writable, contents })
+        &Value::Transposed { ref of, row_length } => {
+            match contents(&of.name, element, &of.value, seed)? {
+                (count, Contents::Random { seed, intervals, transposed: None })
+                    if count.is_multiple_of(row_length) =>
+                {
+                    let transposed = Some(Matrix { rows: count / row_length, row_length });
+                    (count, Contents::Random { seed, intervals, transposed })
+                }
+                _ => {
+                    return Err(format!(
+                        "{} must be random data, in whole rows of {row_length}",
+                        of.name
+                    ));
+                }
+            }
+        }
+    })
 }
 
 fn count(element: &Element, text: &str) -> Bound<u64> {

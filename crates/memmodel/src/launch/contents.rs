@@ -21,8 +21,18 @@ pub enum Contents {
     Random {
         seed: u32,
         intervals: Vec<Interval>,
+        /// If set, the data is that of this matrix, column by column.
+        transposed: Option<Matrix>,
     },
     File(Npy),
+    /// Integers from 1 upwards.
+    Counting,
+}
+
+#[derive(Clone, Copy)]
+pub struct Matrix {
+    pub rows: u64,
+    pub row_length: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -63,16 +73,36 @@ impl Interval {
 impl Contents {
     /// Fills `bytes` with whole elements, from number `first` on.
     pub fn fill(&self, element: &Element, first: u64, bytes: &mut [u8]) -> Result<()> {
-        let (seed, intervals) = match self {
+        let (seed, intervals, transposed) = match self {
             Self::File(npy) => return npy.read(first * element.bytes as u64, bytes),
-            Self::Random { seed, intervals } => (*seed, intervals),
+            Self::Counting => {
+                for (number, one) in (first + 1..).zip(bytes.chunks_mut(element.bytes)) {
+                    element.fields.iter().for_each(|field| field.write(one, number));
+                }
+                return Ok(());
+            }
+            Self::Random { seed, intervals, transposed } => (*seed, intervals, *transposed),
         };
-        let fill_share = |first: u64, share: &mut [u8]| {
+        // Plain data is a matrix of one endless column.
+        let Matrix { rows, row_length } =
+            transposed.unwrap_or(Matrix { rows: u64::MAX, row_length: 1 });
+        let fill_share = |mut next: u64, mut share: &mut [u8]| {
             share.fill(0);
-            for (&field, &interval) in element.fields.iter().zip(intervals) {
-                Column { field, pitch: element.bytes, first, seed }.draw(interval, share);
+            while !share.is_empty() {
+                let count = (rows - next % rows).min((share.len() / element.bytes) as u64);
+                let run = share.split_off_mut(..count as usize * element.bytes).expect("it fits");
+                let first = next % rows * row_length + next / rows;
+                for (&field, &interval) in element.fields.iter().zip(intervals) {
+                    Column { field, pitch: element.bytes, first, step: row_length, seed }
+                        .draw(interval, run);
+                }
+                next += count;
             }
         };
+        if bytes.len() <= LEAST_SHARE_BYTES {
+            fill_share(first, bytes);
+            return Ok(());
+        }
         let threads = thread::available_parallelism().map_or(1, usize::from);
         let per_share = (bytes.len() / threads).max(LEAST_SHARE_BYTES).div_ceil(element.bytes);
         thread::scope(|scope| {
@@ -85,11 +115,12 @@ impl Contents {
     }
 }
 
-/// One field of consecutive elements.
+/// One field of every `step`th element, from the `first`.
 struct Column {
     field: Field,
     pitch: usize,
     first: u64,
+    step: u64,
     seed: u32,
 }
 
@@ -119,14 +150,15 @@ impl Column {
 
     fn store_as<const BYTES: usize>(&self, elements: &mut [u8], value: impl Fn(u64) -> u64) {
         // A number depends only on its address, so vectors get the same data as scalars would.
-        let start = self.first * self.pitch as u64;
+        let mut address = self.first * self.pitch as u64 + self.field.offset as u64;
         let mut at = self.field.offset;
         while at < elements.len() {
             // The product spreads one random word over 64 bits.
-            let word = u64::from(random::word(start + at as u64, self.seed));
+            let word = u64::from(random::word(address, self.seed));
             let bits = value(word.wrapping_mul(0x9E37_79B9_7F4A_7C15));
             elements[at..at + BYTES].copy_from_slice(&bits.to_le_bytes()[..BYTES]);
             at += self.pitch;
+            address += self.step * self.pitch as u64;
         }
     }
 }
@@ -139,7 +171,7 @@ mod tests {
     fn a_range_is_covered_without_its_end_and_any_part_repeats() {
         let element = Element::named("char").unwrap();
         let intervals = vec![Interval::parse(element.fields[0].scalar, "-2", "3").unwrap()];
-        let contents = Contents::Random { seed: 1, intervals };
+        let contents = Contents::Random { seed: 1, intervals, transposed: None };
         let mut whole = vec![0; 3 << 20];
         contents.fill(&element, 0, &mut whole).unwrap();
         let values = std::collections::BTreeSet::from_iter(whole[..999].iter().map(|&v| v as i8));

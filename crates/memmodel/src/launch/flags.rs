@@ -15,9 +15,10 @@ const LOCAL: Flag = Flag::value("--local", "X[,Y[,Z]]", "the work-group; 256 by 
 const ARG: Flag =
     Flag::value("--arg", "NAME=VALUE", "a number, COUNT, COUNT:LOW..HIGH or @FILE.npy")
         .repeatable();
-const INCLUDE: Flag = Flag::value("--include", "FOLDER", "look here too for headers; repeatable")
-    .short("-I")
-    .repeatable();
+pub const INCLUDE: Flag =
+    Flag::value("--include", "FOLDER", "look here too for headers; repeatable")
+        .short("-I")
+        .repeatable();
 
 pub const FLAGS: [Flag; 7] = [ENTRY, GLOBAL, LOCAL, ARG, DEFINE, PREAMBLE, INCLUDE];
 
@@ -28,22 +29,46 @@ pub fn with(own: &[Flag]) -> &'static [Flag] {
 
 /// The launch of the kernel in `file`. Whatever can be checked without a compiler is.
 pub fn read(args: &Args, file: &Path) -> Result<Launch> {
-    let mut launch = Launch {
+    let launch = Launch {
         entry: args.value(&ENTRY, |name| Ok(name.into()))?,
         global: args.value(&GLOBAL, parse_sizes)?.unwrap_or_default(),
         local: args.value(&LOCAL, parse_sizes)?.unwrap_or_default(),
         arguments: arguments(args)?,
-        ..Launch::of(args.preamble()?.then(Source::read(file)?))
+        ..Surroundings::read(args)?.around(file, Source::read(file)?)?
     };
     if !launch.local.is_empty() {
         Geometry::of(&launch, None, usize::MAX)?;
     }
-    let preamble = args.path(&PREAMBLE);
-    let beside = [Some(file), preamble.as_deref()].into_iter().filter_map(|file| file?.parent());
-    for folder in beside.map(PathBuf::from).chain(args.values(&INCLUDE, parse_folder)?) {
-        launch.include(folder)?;
-    }
     Ok(launch)
+}
+
+/// What the flags put round any kernel's file: a preamble, and folders of headers.
+#[derive(Default)]
+pub struct Surroundings {
+    preamble: Source,
+    folders: Vec<PathBuf>,
+}
+
+impl Surroundings {
+    pub fn read(args: &Args) -> Result<Self> {
+        let beside_preamble = args.path(&PREAMBLE).and_then(|file| Some(file.parent()?.to_owned()));
+        let folders = beside_preamble.into_iter().chain(args.values(&INCLUDE, parse_folder)?);
+        Ok(Self { preamble: args.preamble()?, folders: folders.collect() })
+    }
+
+    /// The kernel that was read from `file`, with no grid or arguments yet.
+    pub fn around(&self, file: &Path, source: Source) -> Result<Launch> {
+        let mut launch = Launch::of(self.preamble.clone().then(source));
+        for folder in file.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
+            launch.include(folder)?;
+        }
+        Ok(launch)
+    }
+}
+
+/// The first flag that describes a grid or its arguments, if any was given.
+pub fn any_of_the_grid(args: &Args) -> Option<&'static str> {
+    [ENTRY, GLOBAL, LOCAL, ARG].iter().find(|flag| args.has(flag)).map(Flag::name)
 }
 
 fn arguments(args: &Args) -> Result<Vec<Argument>> {

@@ -9,7 +9,9 @@ mod contents;
 pub mod element;
 pub mod flags;
 mod geometry;
+pub mod likeness;
 mod npy;
+mod parameter;
 pub mod worker;
 
 use std::path::PathBuf;
@@ -17,12 +19,13 @@ use std::path::PathBuf;
 use clcore::{Error, Source, text};
 use serde::{Deserialize, Serialize};
 
-pub use argument::Argument;
-pub use binding::unknown_argument;
+pub use argument::{Argument, Value};
+pub use binding::{check_value, unknown_argument};
 pub use geometry::Geometry;
+pub use parameter::Parameter;
 
 /// Any fixed number would do: it makes the same launch see the same data in every run.
-const SEED: u32 = 0x5EED_C0DE;
+pub const SEED: u32 = 0x5EED_C0DE;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {

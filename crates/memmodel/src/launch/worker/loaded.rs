@@ -7,7 +7,7 @@ use clcore::{Buffer, Error, KernelArg, Launched, Result, random};
 use super::{Array, Binding, Built};
 use crate::{
     report::{Finding, Verdict},
-    worker::{Event, Guards, Judged, Stage, Stop},
+    worker::{Event, Judged, Stage, Stop},
 };
 
 /// On each side. It is a multiple of every cache line and of a small page, so the kernel's
@@ -15,6 +15,16 @@ use crate::{
 const GUARD_BYTES: u64 = 64 << 10;
 /// Data passes through the host in pieces of about this size, however large a buffer is.
 const PIECE_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guards {
+    /// Each buffer lies between two bands of random bytes, which must not change.
+    Around,
+    /// Only the band behind it, for a driver that cannot make a buffer of part of another.
+    Behind,
+    /// Each buffer has its exact size, so that Oclgrind sees every stray access.
+    None,
+}
 
 pub struct Loaded<'a> {
     built: &'a Built<'a>,
@@ -35,7 +45,7 @@ pub struct Filled<'a> {
 }
 
 impl<'a> Loaded<'a> {
-    pub(super) fn new(built: &'a Built<'a>, guards: Guards) -> Result<Self> {
+    pub fn new(built: &'a Built<'a>, guards: Guards) -> Result<Self> {
         let fill = |array: &'a Array| {
             let filled = match Filled::new(built, array, guards) {
                 Err(error) if guards == Guards::Around && error.is_refusal() => {
@@ -139,13 +149,34 @@ impl<'a> Filled<'a> {
         for band in filled.bands() {
             session.write_as(&filled.whole, band.start as usize, &filled.guard_bytes(band))?;
         }
-        let mut bytes = Vec::new();
-        for piece in filled.pieces() {
-            let at = filled.offset_of(piece.start);
-            filled.initial(piece, &mut bytes)?;
-            session.write_as(&filled.whole, at, &bytes)?;
-        }
+        filled.reset()?;
         Ok(filled)
+    }
+
+    /// Gives it the contents that it has before a first launch.
+    pub fn reset(&self) -> Result<()> {
+        let mut bytes = Vec::new();
+        for piece in self.pieces() {
+            let at = self.offset_of(piece.start);
+            self.initial(piece, &mut bytes)?;
+            self.built.session.write_as(&self.whole, at, &bytes)?;
+        }
+        Ok(())
+    }
+
+    /// The first element that is no longer as it was before the first launch.
+    pub fn first_changed(&self) -> Result<Option<u64>> {
+        let [mut before, mut after] = [Vec::new(), Vec::new()];
+        for piece in self.pieces() {
+            self.initial(piece.clone(), &mut before)?;
+            self.read(piece.clone(), &mut after)?;
+            if before != after {
+                let same_bytes =
+                    before.iter().zip(&after).take_while(|(was, is)| was == is).count();
+                return Ok(Some(piece.start + (same_bytes / self.array.element.bytes) as u64));
+            }
+        }
+        Ok(None)
     }
 
     /// Ranges of elements that cover the array, each small enough to hold on the host.
@@ -182,7 +213,7 @@ impl<'a> Filled<'a> {
     }
 
     /// The index of the changed element that is nearest the buffer's end, or else its start.
-    fn stray_write(&self) -> Result<Option<i64>> {
+    pub fn stray_write(&self) -> Result<Option<i64>> {
         for band in self.bands() {
             let before = self.guard_bytes(band.clone());
             let mut after = vec![0; before.len()];

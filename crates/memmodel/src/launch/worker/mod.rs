@@ -4,25 +4,29 @@ mod compile;
 mod loaded;
 mod probe;
 
-use clcore::{Error, Kernel, RawArg, Result, Session, Source, host, units, worker::Sink};
+use std::rc::Rc;
+
+use clcore::{Error, Kernel, Program, RawArg, Result, Session, Source, host, units, worker::Sink};
 
 pub use super::binding::Array;
 use super::{
-    Geometry, Launch,
+    Geometry, Launch, Parameter,
     binding::{self, Binding},
+    element::Element,
     usage,
 };
 use crate::{
     report::{Finding, Verdict},
-    worker::{Event, Guards, Judged, Stage, Stop},
+    worker::{Event, Judged, Stage, Stop},
 };
-pub use loaded::{Filled, Loaded};
+pub use loaded::{Filled, Guards, Loaded};
+pub use probe::elements;
 
 /// A kernel whose every parameter has an argument. No buffer has been made yet.
 pub struct Built<'a> {
     session: &'a Session,
     sink: &'a Sink<Event>,
-    kernel: Kernel,
+    kernel: Rc<Kernel>,
     /// The kernel's name.
     pub name: String,
     pub geometry: Geometry,
@@ -42,6 +46,21 @@ impl<'a> Built<'a> {
         let geometry = Geometry::of(launch, kernel.required_group(), most_in_group)?;
         let elements = probe::elements(session, sink, launch, &parameters)?;
         let bindings = binding::bind(launch, &parameters, elements, geometry.items())?;
+        Ok(Self { session, sink, kernel: kernel.into(), name, geometry, bindings })
+    }
+
+    /// For a `kernel` that is known to take these `parameters`, under whatever names.
+    pub fn of_kernel(
+        session: &'a Session,
+        sink: &'a Sink<Event>,
+        kernel: Rc<Kernel>,
+        launch: &Launch,
+        parameters: &[Parameter],
+        elements: &[Element],
+    ) -> Result<Self> {
+        let geometry = Geometry::of(launch, None, usize::MAX)?;
+        let bindings = binding::bind(launch, parameters, elements.into(), geometry.items())?;
+        let name = launch.entry.clone().unwrap_or_default();
         Ok(Self { session, sink, kernel, name, geometry, bindings })
     }
 
@@ -132,16 +151,20 @@ pub fn parameter_names(
     Ok(parameters(&kernel)?.into_iter().map(|parameter| parameter.name).collect())
 }
 
+/// Compiles the launch's source. A compiler's error is the kernel's fault.
+pub fn build(session: &Session, launch: &Launch, options: &str) -> Judged<Program> {
+    compile::build(session, launch, Source::default(), options).map_err(|error| match error {
+        Error::Build { log, .. } => Stop::Fault(Finding {
+            evidence: log,
+            ..Finding::new(Verdict::BuildError, "It does not build.")
+        }),
+        error => Stop::Error(error),
+    })
+}
+
 fn build_entry(session: &Session, sink: &Sink<Event>, launch: &Launch) -> Judged<(String, Kernel)> {
     sink.emit(Event::Reached(Stage::Building));
-    let program =
-        compile::build(session, launch, Source::default(), "").map_err(|error| match error {
-            Error::Build { log, .. } => Stop::Fault(Finding {
-                evidence: log,
-                ..Finding::new(Verdict::BuildError, "It does not build.")
-            }),
-            error => Stop::Error(error),
-        })?;
+    let program = build(session, launch, "")?;
     let name = match (program.kernel_names(), &launch.entry) {
         (Err(error), Some(entry)) if error.is_refusal() => entry.clone(),
         (names, entry) => choose_entry(&names?, entry.as_deref())?,
@@ -163,8 +186,8 @@ fn choose_entry(names: &[String], entry: Option<&str>) -> Result<String> {
     }
 }
 
-fn parameters(kernel: &Kernel) -> Result<Vec<clcore::Parameter>> {
-    kernel.parameters().map_err(|error| match error.is_refusal() {
+pub fn parameters(kernel: &Kernel) -> Result<Vec<Parameter>> {
+    Parameter::all_of(kernel).map_err(|error| match error.is_refusal() {
         true => Error::Unsupported(
             "the driver does not describe a kernel's parameters, so it cannot be given arguments"
                 .into(),

@@ -1,10 +1,10 @@
 //! The types of a kernel's parameters. A driver gives only their names, so the compiler is asked
 //! about typedefs and structs.
 
-use clcore::{AddressSpace, Error, Grid, Parameter, Result, Session, Source, worker::Sink};
+use clcore::{AddressSpace, Error, Grid, Result, Session, Source, worker::Sink};
 
 use crate::{
-    launch::{Launch, element::Element, usage},
+    launch::{Launch, Parameter, element::Element, usage},
     worker::Event,
 };
 

@@ -10,9 +10,9 @@ use super::report::CopyMethod;
 use crate::{
     launch::{
         Geometry, Launch,
-        worker::{self, Built, Loaded},
+        worker::{self, Built, Guards, Loaded},
     },
-    worker::{Event, Guards, Judged, Stage, Stop},
+    worker::{Event, Judged, Stage, Stop},
 };
 pub use compare::Likeness;
 
