@@ -4,6 +4,7 @@ use clcore::{DeviceEntry, Error, Result, app, text, timing::median};
 
 use crate::{
     Runner,
+    labs::WhichCase,
     report::{Finding, Trace, Verdict},
     time::worker::Learnt,
     worker::{Event, Job, Stage},
@@ -16,13 +17,17 @@ const MOST_PRINTED_LINES: usize = 40;
 pub struct Attempt {
     /// The last stage that the worker announced.
     pub stage: Stage,
+    pub case: Option<WhichCase>,
+    pub group_size: Option<u64>,
+    /// Why the walk that the kernel recorded is not coalesced.
+    pub strided: Option<String>,
     pub fault: Option<Finding>,
     /// What ended the job early, until one of the `blame` methods has dealt with it.
     pub error: Option<Error>,
     pub output: Vec<i32>,
     pub trace: Option<Trace>,
     /// The size of the case that was timed.
-    pub elements: usize,
+    pub elements: u64,
     pub samples_s: Vec<f64>,
     /// What `time` found out, in order.
     pub learnt: Vec<Learnt>,
@@ -44,6 +49,9 @@ impl Attempt {
     fn absorb(&mut self, event: Event) {
         match event {
             Event::Reached(stage) => self.stage = stage,
+            Event::Began(case) => self.case = Some(case),
+            Event::GroupSize(size) => self.group_size = Some(size),
+            Event::Strided(why) => self.strided = Some(why),
             Event::Output(output) => self.output = output,
             Event::Traced(trace) => self.trace = Some(trace),
             Event::Failed(fault) => self.fault = Some(fault),
@@ -90,9 +98,16 @@ impl Attempt {
     }
 }
 
+/// Whether a person or the system ended the worker, with a signal that no kernel raises.
+pub fn is_from_outside(error: &Error) -> bool {
+    let signals = ["SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGXCPU"];
+    matches!(error, Error::Crashed(how) if signals.iter().any(|signal| how.contains(signal)))
+}
+
 /// `None` if no kernel can cause `error` at that stage.
 fn kernels_fault(error: &Error, stage: Stage) -> Option<Finding> {
     Some(match (error, stage) {
+        _ if is_from_outside(error) => return None,
         (Error::TimedOut(seconds), Stage::Building) => {
             Finding::new(Verdict::Timeout, format!("It did not build in {seconds} s."))
         }

@@ -5,7 +5,8 @@ use clcore::{
     units::binary,
 };
 
-use crate::{labs::spaces::GROUP, report::Trace};
+use super::GROUP;
+use crate::report::Trace;
 
 /// The columns between a box's two sides.
 const INSIDE: usize = 68;

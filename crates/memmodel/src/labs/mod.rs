@@ -1,161 +1,106 @@
-//! The labs. Each is one module here and one folder of kernels; `ALL` lists them.
+//! The labs. Each is a folder with a `lab.toml` and its kernels: a teacher's, or one that is embedded.
 
-mod barrier;
-mod coalesce;
-mod constant;
-mod histogram;
-mod reduce;
-pub mod spaces;
-mod transpose;
+pub mod built_in;
+mod exercise;
+mod goal;
+mod manifest;
 
-use clcore::{Error, Grid, Result, Source, random, text};
+use std::{ffi::OsStr, path::Path};
 
-pub const ALL: [&Lab; 7] = [
-    &spaces::LAB,
-    &barrier::LAB,
-    &reduce::LAB,
-    &coalesce::LAB,
-    &transpose::LAB,
-    &constant::LAB,
-    &histogram::LAB,
-];
+use clcore::{Error, Result, Source, text};
+
+pub use exercise::{Case, Exercise, WhichCase};
+pub use goal::{Bound, Goal, Measure};
+
+pub const MANIFEST: &str = "lab.toml";
 
 pub struct Lab {
-    pub name: &'static str,
-    pub teaches: &'static str,
-    /// The name of the kernel function.
-    pub kernel: &'static str,
-    /// As they are declared, such as `__global const int *in`.
-    pub parameters: &'static [&'static str],
-    pub starter: fn() -> Source,
-    pub solution: fn() -> Source,
+    pub name: String,
+    pub teaches: String,
+    /// What names it on a command line: its name if it is built in, and otherwise its folder.
+    pub handle: String,
+    /// What a right and safe answer earns, apart from the goals.
+    pub points: f64,
+    pub goals: Vec<Goal>,
+    pub exercise: Exercise,
+    pub starter: Source,
+    /// A teacher may keep it private.
+    pub solution: Option<Source>,
     /// What `run` shows before the solution, the most naive first.
-    pub steps: &'static [Step],
-    /// The work-group size where the device allows it, and the smallest that the lab can use. If
-    /// they differ, the kernel gets the one in use as `GROUP_SIZE`.
-    pub group_size: usize,
-    pub smallest_group: usize,
-    /// The length of a row, if the work-groups have two dimensions.
-    pub group_width: Option<usize>,
-    /// What an answer must use to pass, and what it is only told about.
-    pub requires: &'static [Technique],
-    pub suggests: &'static [Technique],
-    /// The sizes to check. The first is small, has several groups and is also run on Oclgrind.
-    pub sizes: &'static [usize],
-    /// Draws the input, computes the expected output and gives the grid.
-    pub case: fn(Draw) -> Case,
+    pub steps: Vec<Step>,
 }
 
 /// A kernel on the way to the solution.
+#[derive(Clone)]
 pub struct Step {
-    pub name: &'static str,
-    pub source: fn() -> Source,
+    pub name: String,
+    pub source: Source,
+    /// Whether it has a race on purpose.
+    pub racy: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Technique {
-    Local,
-    Constant,
-    Barrier,
-    Atomics,
+/// Where a lab's files are.
+enum Home<'a> {
+    BuiltIn(&'static built_in::Folder),
+    Folder(&'a Path),
 }
 
-/// What a lab makes a case from.
-#[derive(Clone, Copy)]
-pub struct Draw {
-    /// About how many elements. For timing it is a power of four.
-    pub size: usize,
-    /// The work-group size in use.
-    pub group: usize,
-    pub seed: u32,
-}
+impl Home<'_> {
+    /// `None` if there is no such file.
+    fn read(&self, file: &str) -> Result<Option<Source>> {
+        match self {
+            Self::BuiltIn(folder) => Ok(folder.read(file)),
+            Self::Folder(folder) => {
+                let path = folder.join(file);
+                path.symlink_metadata().is_ok().then(|| Source::read(&path)).transpose()
+            }
+        }
+    }
 
-/// One launch, and what must come of it.
-pub struct Case {
-    /// How a message names the case, such as `n = 700`.
-    pub label: String,
-    pub arguments: Vec<Argument>,
-    pub grid: Grid,
-    pub layout: Layout,
-}
-
-pub enum Argument {
-    /// Starts as this, and must not change.
-    Input(Vec<i32>),
-    /// Starts poisoned, and must end as this.
-    Output(Vec<i32>),
-    /// Starts at zero, and each launch must add this.
-    Counters(Vec<i32>),
-    /// Has no one right content. `complaint` says what is wrong with it, if anything is.
-    Judged {
-        length: usize,
-        complaint: fn(&[i32]) -> Option<String>,
-    },
-    Number(usize),
-}
-
-impl Argument {
-    /// Whether it is a buffer that the kernel should write.
-    pub fn is_written(&self) -> bool {
-        matches!(self, Self::Output(_) | Self::Counters(_) | Self::Judged { .. })
+    fn path(&self, file: &str) -> String {
+        match self {
+            Self::BuiltIn(folder) => format!("{}/{file}", folder.name),
+            Self::Folder(folder) => text::path(&folder.join(file)),
+        }
     }
 }
 
-/// Which work-item an output cell belongs to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layout {
-    /// Cell i is item i's, in groups of this size.
-    Items { group: usize },
-    /// Cell i is group i's.
-    Groups,
-    /// A matrix, of which each group writes one square tile, transposed.
-    Tiles { row_length: usize, side: usize },
-    /// The answer decides, or all items share the cells.
-    Free,
-}
-
-impl Draw {
-    /// `count` random numbers from `range`. Calls with different `stream`s are unrelated.
-    pub fn numbers(self, stream: u64, count: usize, range: std::ops::Range<i32>) -> Vec<i32> {
-        let number = |n| {
-            let word = u64::from(random::word(stream << 32 | n, self.seed));
-            // The word is a fraction of 2^32, so this scales it to the range without a division.
-            range.start + ((word * range.len() as u64) >> 32) as i32
-        };
-        (0..count as u64).map(number).collect()
-    }
-
-    /// The usual input: numbers small enough that no lab's sums overflow.
-    pub fn input(self, count: usize) -> Vec<i32> {
-        self.numbers(0, count, -1_000_000..1_000_000)
+/// A built-in lab, or else a folder. `./reduce` is a folder, where `reduce` is the built-in lab.
+pub fn find(word: &OsStr) -> Result<Lab> {
+    let path = Path::new(word);
+    match built_in::ALL.iter().find(|folder| word == folder.name) {
+        Some(folder) => manifest::load(&Home::BuiltIn(folder)),
+        None if path.is_dir() => manifest::load(&Home::Folder(path)),
+        None => Err(Error::Usage(format!(
+            "there is no lab '{}'; give a folder that has a {MANIFEST}, or one of {}",
+            text::path(path),
+            built_in::ALL.map(|folder| folder.name).join(", ")
+        ))),
     }
 }
 
-pub fn find(name: &str) -> Result<&'static Lab> {
-    ALL.into_iter().find(|lab| lab.name == name).ok_or_else(|| {
-        Error::Usage(format!(
-            "there is no lab '{}'; choose from {}",
-            text::clean(name),
-            ALL.map(|lab| lab.name).join(", ")
-        ))
-    })
+/// Whether `word`, which might also name a kernel's file, names a lab.
+pub fn is_lab(word: &OsStr) -> bool {
+    let path = Path::new(word);
+    path.is_dir() || (!path.exists() && built_in::ALL.iter().any(|folder| word == folder.name))
+}
+
+/// A lab's name is also that of the file which `start` writes.
+pub fn check_name(name: &str) -> std::result::Result<(), &'static str> {
+    let is_word = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_. ".contains(c));
+    is_word
+        .then_some(())
+        .ok_or("a lab's name starts with a letter or a digit, and may also have - _ . and spaces")
 }
 
 impl Lab {
-    pub fn signature(&self) -> String {
-        format!("{}({})", self.kernel, self.parameters.join(", "))
+    pub fn max_score(&self) -> f64 {
+        self.points + self.goals.iter().map(|goal| goal.points).sum::<f64>()
     }
 
-    pub fn parameter_name(&self, index: usize) -> &'static str {
-        self.parameters[index].rsplit([' ', '*']).next().unwrap_or_default()
-    }
-
-    /// `source` as it is built: behind a definition of `GROUP_SIZE`, if this lab's can vary.
-    pub fn with_group_size(&self, group_size: usize, source: &Source) -> Source {
-        if self.smallest_group < self.group_size {
-            Source::default().define("GROUP_SIZE", group_size).then(source.clone())
-        } else {
-            source.clone()
-        }
+    pub fn require_solution(&self) -> Result<&Source> {
+        let private = format!("the lab {} has no solution.cl", text::clean(&self.handle));
+        self.solution.as_ref().ok_or(Error::Input(private))
     }
 }

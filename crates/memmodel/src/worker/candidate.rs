@@ -1,145 +1,270 @@
-//! Building a kernel for a lab, and running it on one case.
+//! Building a kernel for a lab, beside the lab's reference.
 
-use clcore::{Error, Kernel, Limits, Result, Session, Source, Status, random, worker::Sink};
+use std::{cell::OnceCell, rc::Rc};
 
-use super::{
-    Event, Judged, Stage, Stop,
-    harness::{Guards, Harness, Outcome},
-    signature,
+use clcore::{
+    AddressSpace, DeviceKind, Error, Kernel, Limits, Result, Session, Source, Status, worker::Sink,
 };
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Judged, Stage, Stop, signature::Signature};
 use crate::{
-    labs::{Case, Draw, Lab},
-    report::{Finding, Verdict},
+    labs::{Case, Exercise},
+    launch::{
+        self, Launch, Parameter,
+        element::Element,
+        worker::{self, Built},
+    },
     words::Words,
 };
 
 const INVALID_KERNEL_NAME: Status = Status(-46);
 
+/// A kernel to be run on a lab's cases.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entrant {
+    pub exercise: Exercise,
+    /// Only its source and its folders count.
+    pub kernel: Launch,
+    pub author: Author,
+    /// Decides the random input.
+    pub seed: u32,
+    /// The largest work-group to try, if not the lab's own.
+    pub group_size: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Author {
+    /// The kernel's parameters are held against the lab's.
+    Student,
+    /// If the kernel does not fit the device, that is no fault of the kernel's.
+    Lab,
+}
+
+impl Entrant {
+    pub fn new(exercise: &Exercise, kernel: Launch, author: Author) -> Self {
+        Self { exercise: exercise.clone(), kernel, author, seed: launch::SEED, group_size: None }
+    }
+
+    /// Oclgrind knows the barrier only by its name in OpenCL C 1.2.
+    pub fn for_oclgrind(&self) -> Self {
+        let renamed = Source::default().define("work_group_barrier", "barrier");
+        let source = renamed.then(self.kernel.source.clone());
+        Self { kernel: Launch { source, ..self.kernel.clone() }, ..self.clone() }
+    }
+
+    /// What is compiled, against which Oclgrind's reports are read.
+    pub fn source(&self) -> Source {
+        let group_size = self.group_size.unwrap_or(self.exercise.group_size());
+        self.exercise.with_group_size(group_size, &self.kernel).source
+    }
+}
+
 /// A built kernel, and what is needed to judge it.
 pub struct Candidate<'a> {
     pub session: &'a Session,
     pub sink: &'a Sink<Event>,
-    pub lab: &'a Lab,
-    pub kernel: Kernel,
+    pub entrant: &'a Entrant,
+    pub kernel: Rc<Kernel>,
     pub words: Words,
-    group_size: usize,
-}
-
-/// Whether to hold the kernel's parameters against the lab's.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Signature {
-    Check,
-    /// For one of our own kernels, or one that has been checked already.
-    Trust,
+    group_size: u64,
+    /// The compiler's.
+    options: &'a str,
+    /// The reference's, with their types.
+    parameters: Vec<Parameter>,
+    elements: Vec<Element>,
+    reference: OnceCell<Rc<Kernel>>,
 }
 
 impl<'a> Candidate<'a> {
-    /// Builds `source` for the largest work-group that the lab, the device and the kernel allow.
+    /// Builds for the largest work-group that the lab, the device and the kernel allow.
     pub fn build(
         session: &'a Session,
         sink: &'a Sink<Event>,
-        lab: &'a Lab,
-        source: &Source,
-        signature: Signature,
+        entrant: &'a Entrant,
     ) -> Judged<Self> {
+        // Oclgrind's check for uninitialised values crashes on optimised vector code, and the
+        // optimiser may remove the very access that is at fault.
+        let is_simulated = session.limits().kind == DeviceKind::Simulator;
+        Self::build_with(session, sink, entrant, if is_simulated { "-cl-opt-disable" } else { "" })
+    }
+
+    /// The same, with these `options` for the compiler.
+    pub fn build_with(
+        session: &'a Session,
+        sink: &'a Sink<Event>,
+        entrant: &'a Entrant,
+        options: &'a str,
+    ) -> Judged<Self> {
+        let exercise = &entrant.exercise;
+        let (parameters, elements) = reference_parameters(session, sink, exercise)?;
+        let signature = Signature { entry: &exercise.entry.name, parameters: &parameters };
         sink.emit(Event::Reached(Stage::Building));
         let limits = session.limits();
-        let most_in_rows = |width: usize| width.saturating_mul(limits.max_item_sizes[1]);
-        let mut limit = limits.max_group_size.min(lab.group_width.map_or(usize::MAX, most_in_rows));
+        let mut limit = most_in_group(exercise, limits).min(entrant.group_size.unwrap_or(u64::MAX));
         // A kernel's own limit is known only once it is built, and GROUP_SIZE is part of the
         // build. So a kernel whose limit turns out lower is built again.
         loop {
-            let group_size = group_size_within(lab, limit)?;
-            let kernel = build_kernel(session, lab, &lab.with_group_size(group_size, source))?;
-            if signature == Signature::Check {
-                check_signature(sink, lab, &kernel)?;
+            let group_size = group_size_within(exercise, limit)?;
+            let launch = exercise.with_group_size(group_size, &entrant.kernel);
+            let kernel = build_kernel(session, &signature, &launch, options)?;
+            match entrant.author {
+                Author::Student => check_parameters(sink, &signature, &kernel)?,
+                Author::Lab => require_local_memory(&kernel, limits)?,
             }
-            // An answer that takes more than the lab's own kernels do is itself at fault.
-            if signature == Signature::Trust || *source == (lab.solution)() {
-                require_local_memory(&kernel, limits)?;
-            }
-            limit = kernel.resources().max_group_size;
+            limit = kernel.resources().max_group_size as u64;
             if limit >= group_size {
+                sink.emit(Event::GroupSize(group_size));
                 return Ok(Self {
                     session,
                     sink,
-                    lab,
-                    kernel,
-                    words: Words::of(source),
+                    entrant,
+                    kernel: kernel.into(),
+                    words: Words::of(&entrant.kernel.source),
                     group_size,
+                    options,
+                    parameters,
+                    elements,
+                    reference: OnceCell::new(),
                 });
             }
         }
     }
 
-    /// A case of the lab, on fresh random input.
-    pub fn draw_case(&self, size: usize) -> Case {
-        (self.lab.case)(Draw { size, group: self.group_size, seed: random::fresh_seed() })
+    /// Builds the kernel again with its calls of `printf` left out, and says whether that worked.
+    pub fn silence(&mut self) -> bool {
+        let Entrant { exercise, kernel, .. } = self.entrant;
+        let source = Source::default().define("printf", "(void)").then(kernel.source.clone());
+        let launch =
+            exercise.with_group_size(self.group_size, &Launch { source, ..kernel.clone() });
+        let program = worker::build(self.session, &launch, self.options).ok();
+        let silent = program.and_then(|program| program.kernel(&exercise.entry.name).ok());
+        silent.map(|silent| self.kernel = silent.into()).is_some()
     }
 
-    /// Puts `case` on the device, with as much of `guards` as the driver can give.
-    pub fn harness<'b>(&'b self, case: &'b Case, guards: Guards) -> Result<Harness<'b>> {
-        let harness = match Harness::new(self.session, case, guards) {
-            Err(error) if guards == Guards::Around && error.is_refusal() => {
-                let note = "The driver has no sub-buffers, so there was no guard band before a \
-                            buffer's start.";
-                Harness::new(self.session, case, Guards::Behind)
-                    .inspect(|_| self.sink.emit(Event::Note(note.into())))
+    /// The kernel with the arguments of `case`.
+    pub fn on(&self, case: &Case) -> Result<Built<'a>> {
+        self.bind(self.kernel.clone(), case)
+    }
+
+    /// The reference with the same arguments.
+    pub fn reference_on(&self, case: &Case) -> Result<Built<'a>> {
+        if self.reference.get().is_none() {
+            let built = build_reference(
+                self.session,
+                &self.entrant.exercise,
+                self.group_size,
+                self.options,
+            )?;
+            self.reference.get_or_init(|| built.into());
+        }
+        self.bind(self.reference.get().expect("it has just been built").clone(), case)
+    }
+
+    fn bind(&self, kernel: Rc<Kernel>, case: &Case) -> Result<Built<'a>> {
+        let launch = self.entrant.exercise.launch(case, self.group_size, self.entrant.seed);
+        Built::of_kernel(self.session, self.sink, kernel, &launch, &self.parameters, &self.elements)
+    }
+
+    /// How a message names `case`: by its scalars, such as `n = 700`.
+    pub fn label(&self, case: &Case) -> String {
+        let scalars = self.parameters.iter().filter(|own| own.space == AddressSpace::Private);
+        let given = scalars.filter_map(|parameter| {
+            match &case.arguments.iter().find(|(given, _)| given.name == parameter.name)?.0.value {
+                launch::Value::Numbers(numbers) => {
+                    Some(format!("{} = {}", parameter.name, numbers.join(",")))
+                }
+                _ => None,
             }
-            harness => harness,
-        };
-        // A buffer that cannot be made is not the kernel's doing.
-        harness.inspect_err(|_| self.sink.emit(Event::Reached(Stage::Opening)))
-    }
-
-    pub fn run_once(&self, case: &Case, guards: Guards) -> Result<Outcome> {
-        let mut harness = self.harness(case, guards)?;
-        self.sink.emit(Event::Reached(Stage::Running));
-        // SAFETY: this is a worker, which exists to be lost; `--in-process` gives that up knowingly.
-        unsafe { harness.launch(&self.kernel)? };
-        harness.inspect(self.lab, &self.words)
+        });
+        let label = given.collect::<Vec<_>>().join(", ");
+        if label.is_empty() { format!("{} elements", case.geometry.items()) } else { label }
     }
 }
 
-/// The largest power of two that is within both `limit` and the lab's own size.
-fn group_size_within(lab: &Lab, limit: usize) -> Result<usize> {
-    let group_size = 1 << lab.group_size.min(limit).ilog2();
-    if group_size < lab.smallest_group {
+/// Plain source needs no compiler, which saves a build, and suits drivers that describe nothing.
+fn reference_parameters(
+    session: &Session,
+    sink: &Sink<Event>,
+    exercise: &Exercise,
+) -> Result<(Vec<Parameter>, Vec<Element>)> {
+    let group_size = exercise.group_size();
+    let parameters = match Parameter::all_declared(&exercise.reference.source, &exercise.entry.name)
+    {
+        Some(parameters) => parameters,
+        None => worker::parameters(&build_reference(session, exercise, group_size, "")?)?,
+    };
+    let reference = exercise.with_group_size(group_size, &exercise.reference);
+    let elements = worker::elements(session, sink, &reference, &parameters)?;
+    exercise.check_against(&parameters, &elements)?;
+    Ok((parameters, elements))
+}
+
+fn build_reference(
+    session: &Session,
+    exercise: &Exercise,
+    group_size: u64,
+    options: &str,
+) -> Result<Kernel> {
+    let launch = exercise.with_group_size(group_size, &exercise.reference);
+    let program = worker::build(session, &launch, options).map_err(|stop| match stop {
+        Stop::Fault(fault) => exercise.broken_kernel("reference.cl", &fault.evidence),
+        Stop::Error(error) => error,
+    })?;
+    let entry = &exercise.entry;
+    program.kernel(&entry.name).map_err(|error| match error {
+        Error::Call { status: INVALID_KERNEL_NAME, .. } => exercise
+            .mistake(entry.line, &format!("reference.cl has no kernel called {}", entry.name)),
+        error => error,
+    })
+}
+
+/// The most items that the device allows in a group of the lab's shape.
+fn most_in_group(exercise: &Exercise, limits: &Limits) -> u64 {
+    let along = exercise.cases[0].geometry.local.iter().zip(limits.max_item_sizes);
+    let in_shape: u64 = along.map(|(&size, most)| size.min(most as u64)).product();
+    in_shape.min(limits.max_group_size as u64)
+}
+
+/// The lab's own size, halved until it is within `limit` if the lab allows that.
+fn group_size_within(exercise: &Exercise, limit: u64) -> Result<u64> {
+    let wanted = exercise.group_size();
+    let smallest = exercise.smallest_group.unwrap_or(wanted);
+    let group_size = if wanted <= limit { wanted } else { 1 << limit.ilog2() };
+    if group_size < smallest {
         return Err(Error::Unsupported(format!(
-            "this needs work-groups of {}, and the device allows this kernel only {limit}",
-            lab.smallest_group
+            "this needs work-groups of {smallest}, and the device allows this kernel only {limit}"
         )));
     }
     Ok(group_size)
 }
 
-fn build_kernel(session: &Session, lab: &Lab, source: &Source) -> Judged<Kernel> {
-    let program = session.build(source).map_err(|error| match error {
-        Error::Build { log, .. } => Stop::Fault(Finding {
-            evidence: log,
-            ..Finding::new(Verdict::BuildError, "It does not build.")
-        }),
-        error => Stop::Error(error),
-    })?;
+fn build_kernel(
+    session: &Session,
+    signature: &Signature,
+    launch: &Launch,
+    options: &str,
+) -> Judged<Kernel> {
+    let program = worker::build(session, launch, options)?;
     if let Ok(names) = program.kernel_names() {
-        signature::check_name(lab, &names)?;
+        signature.check_name(&names)?;
     }
-    program.kernel(lab.kernel).map_err(|error| match error {
+    program.kernel(signature.entry).map_err(|error| match error {
         Error::Call { status: INVALID_KERNEL_NAME, .. } => {
-            signature::wrong_name(lab, "no kernel of that name")
+            signature.wrong_name("no kernel of that name")
         }
         error => Stop::Error(error),
     })
 }
 
-fn check_signature(sink: &Sink<Event>, lab: &Lab, kernel: &Kernel) -> Judged {
-    match kernel.parameters() {
+fn check_parameters(sink: &Sink<Event>, signature: &Signature, kernel: &Kernel) -> Judged {
+    match Parameter::all_of(kernel) {
         Err(error) if error.is_refusal() => {
             let note = "The driver does not describe parameters, so only their number was checked.";
             sink.emit(Event::Note(note.into()));
-            signature::check_count(lab, kernel.parameter_count()?)
+            signature.check_count(kernel.parameter_count()?)
         }
-        parameters => signature::check(lab, &parameters?),
+        parameters => signature.check(&parameters?),
     }
 }
 

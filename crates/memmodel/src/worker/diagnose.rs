@@ -1,9 +1,9 @@
 //! From wrong cells to a message, a map and, where the pattern is telling, a cause.
 
 use crate::{
-    labs::{Layout, Technique},
+    launch::{Geometry, element::Element, likeness},
     report::{Finding, Verdict},
-    words::Words,
+    words::{Technique, Words},
 };
 
 const MAP_COLUMNS: usize = 64;
@@ -31,47 +31,100 @@ impl Cell {
     }
 }
 
-/// One output buffer, and what it should hold.
+/// Which work-item an output cell belongs to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    /// Cell i is item i's, in groups of this size.
+    Items { group: usize },
+    /// Cell i is group i's.
+    Groups,
+    /// A matrix.
+    Rows { row_length: usize },
+    /// The answer decides, or all items share the cells.
+    Free,
+}
+
+impl Layout {
+    /// For an output of `count` cells, which has rows if the lab gives their length.
+    pub fn guess(grid: &Geometry, row_length: Option<u64>, count: u64) -> Self {
+        let (items, group) = (grid.items(), grid.items_in_group());
+        match (row_length, &grid.global[..]) {
+            (Some(row_length), _) => Self::Rows { row_length: row_length as usize },
+            (_, [_]) if count.next_multiple_of(group) == items => {
+                Self::Items { group: group as usize }
+            }
+            (_, [_]) if count == items / group => Self::Groups,
+            (_, &[width, _]) if count == items => Self::Rows { row_length: width as usize },
+            _ => Self::Free,
+        }
+    }
+}
+
+/// One output buffer that has wrong cells, and what it should hold.
 pub struct Comparison<'a> {
     /// The parameter's name.
     pub name: &'a str,
     /// The case's label, such as `n = 700`.
     pub case: &'a str,
     pub layout: Layout,
-    pub expected: &'a [i32],
-    pub actual: &'a [i32],
-    /// What the cells held before the launch; `None` for counters, which start at zero.
-    pub poison: Option<&'a [i32]>,
+    pub element: &'a Element,
+    pub tolerance: f64,
+    pub expected: &'a [u8],
+    pub actual: &'a [u8],
+    /// What it held before the launch.
+    pub initial: &'a [u8],
 }
 
 impl Comparison<'_> {
-    pub fn fault(&self, words: &Words) -> Option<Finding> {
-        if self.expected == self.actual {
-            return None;
+    pub fn fault(mut self, words: &Words) -> Finding {
+        let are_counters = self.are_counters();
+        if are_counters {
+            self.layout = Layout::Free;
         }
-        let cell = |i: usize| match self.actual[i] {
-            actual if actual == self.expected[i] => Cell::Right,
-            actual if self.poison.is_some_and(|poison| poison[i] == actual) => Cell::Unwritten,
+        let cell = |i: usize| match self.cell(self.actual, i) {
+            actual
+                if likeness::agree(
+                    self.element,
+                    actual,
+                    self.cell(self.expected, i),
+                    self.tolerance,
+                ) =>
+            {
+                Cell::Right
+            }
+            actual if !are_counters && self.cell(self.initial, i) == actual => Cell::Unwritten,
             _ => Cell::Wrong,
         };
-        let cells: Vec<_> = (0..self.expected.len()).map(cell).collect();
+        let cells: Vec<_> = (0..self.expected.len() / self.element.bytes).map(cell).collect();
         let bad: Vec<_> = (0..cells.len()).filter(|&i| cells[i] != Cell::Right).collect();
         let Self { name, case, .. } = self;
         let first = bad[0];
+        let show = |buffer| likeness::show(self.element, self.cell(buffer, first));
         let actual = if cells[first] == Cell::Unwritten {
             "never written".into()
         } else {
-            format!("actual {}", self.actual[first])
+            format!("actual {}", show(self.actual))
         };
         let message = format!(
             "With {case}, {} of {} cells are wrong. The first is {name}[{first}]{}: expected {}, {actual}.",
             bad.len(),
             cells.len(),
             self.owner(first),
-            self.expected[first],
+            show(self.expected),
         );
         let cause = self.cause(&cells, &bad, words).map(Into::into);
-        Some(Finding { verdict: Verdict::WrongResult, message, cause, evidence: self.map(&cells) })
+        Finding { verdict: Verdict::WrongResult, message, cause, evidence: self.map(&cells) }
+    }
+
+    fn cell<'b>(&self, buffer: &'b [u8], index: usize) -> &'b [u8] {
+        &buffer[index * self.element.bytes..][..self.element.bytes]
+    }
+
+    /// Integers that start at zero are there to be added to.
+    fn are_counters(&self) -> bool {
+        matches!(self.element.fields[..], [field] if !field.scalar.is_float())
+            && self.initial.len() > EDGE * self.element.bytes
+            && self.initial.iter().all(|&byte| byte == 0)
     }
 
     /// Whose cell it is, in brackets, where the layout tells.
@@ -81,16 +134,8 @@ impl Comparison<'_> {
                 format!(" (group {}, local id {})", cell / group, cell % group)
             }
             Layout::Groups => format!(" (group {cell})"),
-            Layout::Tiles { row_length, side } => {
-                let row = cell / row_length;
-                let column = cell % row_length;
-                format!(
-                    " (row {row}, column {column}; group {},{}, at {},{} in its tile)",
-                    row / side,
-                    column / side,
-                    row % side,
-                    column % side
-                )
+            Layout::Rows { row_length } => {
+                format!(" (row {}, column {})", cell / row_length, cell % row_length)
             }
             Layout::Free => String::new(),
         }
@@ -100,10 +145,7 @@ impl Comparison<'_> {
         match self.layout {
             Layout::Items { group } => cell < group,
             Layout::Groups => cell == 0,
-            Layout::Tiles { row_length, side } => {
-                cell / row_length < side && cell % row_length < side
-            }
-            Layout::Free => true,
+            Layout::Rows { .. } | Layout::Free => true,
         }
     }
 
@@ -133,14 +175,24 @@ impl Comparison<'_> {
 
     /// Whether these are counters, of which some have counted and none has counted too much.
     fn counts_fall_short(&self) -> bool {
-        self.poison.is_none()
-            && self.actual.iter().any(|&count| count > 0)
-            && self.actual.iter().zip(self.expected).all(|(actual, expected)| actual <= expected)
+        let counts = |buffer: &[u8]| -> Vec<_> {
+            buffer
+                .chunks(self.element.bytes)
+                .map(|cell| self.element.fields[0].read(cell))
+                .collect()
+        };
+        self.are_counters()
+            && self.actual != self.initial
+            && counts(self.actual)
+                .into_iter()
+                .zip(counts(self.expected))
+                .all(|(actual, expected)| actual <= expected)
     }
 
     fn cause_at_an_edge(&self, bad: &[usize]) -> Option<&'static str> {
         let Layout::Items { group } = self.layout else { return None };
-        let at_arrays_end = |&i: &usize| is_near_an_end(i, self.expected.len());
+        let at_arrays_end =
+            |&i: &usize| is_near_an_end(i, self.expected.len() / self.element.bytes);
         let at_groups_edge = |&i: &usize| is_near_an_end(i % group, group);
         if bad.iter().all(at_arrays_end) {
             Some("the array's ends: only the cells next to them are wrong")
@@ -158,7 +210,7 @@ impl Comparison<'_> {
     fn map(&self, cells: &[Cell]) -> String {
         let row_length = match self.layout {
             Layout::Items { group } => group,
-            Layout::Tiles { row_length, .. } => row_length,
+            Layout::Rows { row_length } => row_length,
             Layout::Groups | Layout::Free => MAP_COLUMNS,
         };
         let cells_per_mark = row_length.div_ceil(MAP_COLUMNS);
@@ -199,20 +251,22 @@ mod tests {
 
     use super::*;
 
-    /// Four groups of 32, where each cell should be 1 and the poison is 9.
+    /// Four groups of 32, where each cell should be 1 and starts as 9 unless they are counters.
     fn fault(actual: impl Fn(usize) -> i32, counters: bool) -> Finding {
-        let actual: Vec<_> = (0..128).map(actual).collect();
-        let layout = if counters { Layout::Free } else { Layout::Items { group: 32 } };
-        let poison = (!counters).then_some(&[9; 128][..]);
+        let cells = |value: &dyn Fn(usize) -> i32| -> Vec<_> {
+            (0..128).flat_map(|i| value(i).to_le_bytes()).collect()
+        };
         let comparison = Comparison {
             name: "out",
             case: "n = 128",
-            layout,
-            expected: &[1; 128],
-            actual: &actual,
-            poison,
+            layout: Layout::Items { group: 32 },
+            element: &Element::named("int").unwrap(),
+            tolerance: 0.0,
+            expected: &cells(&|_| 1),
+            actual: &cells(&actual),
+            initial: &cells(&|_| if counters { 0 } else { 9 }),
         };
-        comparison.fault(&Words::of(&Source::default())).unwrap()
+        comparison.fault(&Words::of(&Source::default()))
     }
 
     #[test]

@@ -4,40 +4,43 @@
 
 mod candidate;
 mod diagnose;
-mod harness;
 mod signature;
 pub mod timing;
+pub mod trial;
 
 use std::time::Duration;
 
 use clcore::{
-    Device, Error, Result, Session, Source,
+    Device, Error, Result, Session,
     worker::{SHORT_TIMEOUT, Sink},
 };
 use serde::{Deserialize, Serialize};
 
-pub use candidate::{Candidate, Signature};
-pub use harness::Guards;
+pub use candidate::{Author, Candidate, Entrant};
+pub use trial::Trial;
 
 use crate::{
-    check, demo, labs,
+    check, demo,
+    labs::WhichCase,
     launch::Launch,
     report::{Finding, Trace},
-    run, time, trace,
+    time, trace,
 };
 
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// The classic demo on the numbers from 1 to `width`.
-    Demo { source: Source, width: usize },
+    Demo { entrant: Entrant, width: usize },
     /// The classic demo, with one work-item watched.
     Explain { item: usize },
-    /// An answer at every size, and then its speed.
-    Check { lab: String, source: Source },
-    /// An answer at one small size, for a worker that Oclgrind watches.
-    Simulate { lab: String, source: Source },
-    /// The speed of one of the lab's own kernels.
-    Time { lab: String, source: Source },
+    /// An answer on each of a lab's cases, and then on a large one.
+    Check { entrant: Entrant, timed: bool },
+    /// An answer on a lab's first few `cases`, for a worker that Oclgrind watches.
+    Simulate { entrant: Entrant, cases: usize },
+    /// An answer on a lab's first case, for a worker that the tracer watches.
+    Count(Entrant),
+    /// The speed of one of a lab's own kernels.
+    Time(Entrant),
     /// A step of `memmodel time`.
     Measure(time::worker::Task),
     /// A user's kernel, for a worker that the tracer watches.
@@ -47,12 +50,17 @@ pub enum Job {
 #[derive(Serialize, Deserialize)]
 pub enum Event {
     Reached(Stage),
+    Began(WhichCase),
+    /// The work-group size that the kernel was built for.
+    GroupSize(u64),
+    /// Why the walk that the kernel recorded is not coalesced.
+    Strided(String),
     Output(Vec<i32>),
     Traced(Trace),
     /// What is wrong with the kernel. A later one replaces it.
     Failed(Finding),
     Timed {
-        elements: usize,
+        elements: u64,
         samples_s: Vec<f64>,
     },
     Learnt(time::worker::Learnt),
@@ -112,19 +120,18 @@ impl clcore::worker::Job for Job {
 impl Job {
     fn perform(&self, session: &Session, sink: &Sink<Event>) -> Judged {
         match self {
-            Self::Demo { source, width } => demo::worker::classic(session, sink, source, *width),
+            Self::Demo { entrant, width } => demo::worker::classic(session, sink, entrant, *width),
             Self::Explain { item } => demo::worker::explain(session, sink, *item),
-            Self::Check { lab, source } => {
-                check::worker::check(session, sink, labs::find(lab)?, source)
+            Self::Check { entrant, timed } => check::worker::check(session, sink, entrant, *timed),
+            Self::Simulate { entrant, cases } => {
+                check::worker::simulate(session, sink, entrant, *cases)
             }
-            Self::Simulate { lab, source } => {
-                check::worker::simulate(session, sink, labs::find(lab)?, source)
-            }
+            Self::Count(entrant) => trace::worker::run_first_case(session, sink, entrant),
             Self::Trace { launch, most_bytes } => {
                 trace::worker::run(session, sink, launch, *most_bytes)
             }
-            Self::Time { lab, source } => {
-                run::worker::time(session, sink, labs::find(lab)?, source)
+            Self::Time(entrant) => {
+                timing::run_large_case(Candidate::build(session, sink, entrant)?, true)
             }
             Self::Measure(task) => time::worker::perform(session, sink, task),
         }

@@ -1,87 +1,80 @@
 //! The large case: checking a kernel on it, and timing it there.
 
-use clcore::{DeviceKind, Limits, Result, host, timing::Timer};
+use clcore::{DeviceKind, Result, host, timing::Timer};
 
-use super::{
-    Candidate, Event, Judged, Stage, Stop,
-    harness::{Guards, Harness},
+use super::{Candidate, Event, Judged, Stage, Trial};
+use crate::{
+    labs::{Case, WhichCase},
+    launch::worker::{Built, Guards, Loaded},
 };
-use crate::report::Verdict;
 
 /// The time to spend on samples, within the bounds on their number. A CPU needs many to settle.
 const SAMPLING_S: f64 = 0.15;
 const FEWEST_SAMPLES: usize = 5;
 const MOST_SAMPLES: usize = 101;
 
-/// Also the fewest on any device.
-const ELEMENTS_ON_A_SIMULATOR: u64 = 1 << 10;
-const ELEMENTS_IN_HOST_MEMORY: u64 = 1 << 22;
-
-pub fn time_large_case(candidate: &Candidate, elements_on_a_gpu: u64) -> Judged {
+/// Checks the kernel on the largest case that suits the device, and takes its time if `timed`.
+pub fn run_large_case(mut candidate: Candidate, timed: bool) -> Judged {
     let Candidate { session, sink, .. } = candidate;
-    sink.emit(Event::Reached(Stage::Timing));
-    let elements = elements(session.limits(), elements_on_a_gpu);
-    let case = candidate.draw_case(elements);
-    let mut harness = candidate.harness(&case, Guards::Around)?;
-
-    // A loop may be endless only at this size, so the first launch has to end. But printing a
-    // line for each element may outlast the time-out, and is no fault.
+    sink.emit(Event::Began(WhichCase::Timed));
+    // A line for each element would outlast the time-out, and hide a loop that is endless only here.
     let prints = candidate.words.prints();
-    sink.emit(Event::Reached(if prints { Stage::Timing } else { Stage::Running }));
-    // SAFETY: as in `Candidate::run_once`.
-    unsafe { harness.launch(&candidate.kernel)? };
-    session.finish()?;
-    if prints {
+    let still_prints = prints && !candidate.silence();
+    let case = large_case(&candidate)?;
+    let trial = Trial::new(&candidate, case, Guards::Around)?;
+    let loaded = trial.launch()?;
+    trial.judge(&loaded)?;
+    if !timed {
+        return Ok(());
+    }
+    if still_prints {
         sink.emit(Event::Note("Its speed was not measured, since it calls printf.".into()));
-        return require_right(candidate, &harness);
+        return Ok(());
     }
 
     let mut timer = Timer::default();
-    let samples_s = take_samples(candidate, &mut harness, &mut timer)?;
-    require_right(candidate, &harness)?;
+    let sample = |timer: &mut Timer, loaded: &Loaded, count| {
+        sink.emit(Event::Reached(Stage::Timing));
+        timer.samples(session, count, || loaded.launch())
+    };
+    // One launch warms up, and its time decides how many samples follow.
+    let warm_up_s = sample(&mut timer, &loaded, 1)?[0];
+    let count = ((SAMPLING_S / warm_up_s) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+    let samples_s = sample(&mut timer, &loaded, count)?;
+    // Launches may add to their outputs, so one more on fresh ones shows that they still work.
+    trial.reset(&loaded)?;
+    sample(&mut timer, &loaded, 1)?;
+    trial.judge(&loaded)?;
+
     if let Some(why) = timer.fault() {
         sink.emit(Event::Note(format!("It was timed on the host, since {why}.")));
     }
+    if prints {
+        sink.emit(Event::Note("It was timed with its calls of printf left out.".into()));
+    }
+    let elements = trial.built.arrays().map(|array| array.count).max().unwrap_or(0);
     sink.emit(Event::Timed { elements, samples_s });
     Ok(())
 }
 
-/// A power of four that fits, and is quick on a CPU.
-fn elements(limits: &Limits, on_a_gpu: u64) -> usize {
-    let wanted = match limits.kind {
-        DeviceKind::Simulator => ELEMENTS_ON_A_SIMULATOR,
-        _ if limits.shares_host_memory => ELEMENTS_IN_HOST_MEMORY,
-        _ => on_a_gpu,
-    };
-    // An element takes 4 bytes in each of up to three buffers, and the host keeps several copies
-    // of each. The divisors leave room to spare beyond that.
-    let room =
-        (limits.global_bytes / 32).min(limits.max_buffer_bytes / 8).min(host::spare_bytes() / 96);
-    let most = wanted.min(room).max(ELEMENTS_ON_A_SIMULATOR);
-    4_usize.pow(most.ilog(4))
-}
-
-/// One launch warms up, and its time decides how many samples follow.
-fn take_samples(
-    candidate: &Candidate,
-    harness: &mut Harness,
-    timer: &mut Timer,
-) -> Result<Vec<f64>> {
-    let mut sample = |harness: &mut Harness, count| {
-        candidate.sink.emit(Event::Reached(Stage::Timing));
-        // SAFETY: as in `Candidate::run_once`.
-        timer.samples(candidate.session, count, || unsafe { harness.launch(&candidate.kernel) })
-    };
-    let warm_up_s = sample(harness, 1)?[0];
-    harness.poison_again()?;
-    let count = ((SAMPLING_S / warm_up_s) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
-    sample(harness, count)
-}
-
-/// An incomplete answer is right, and deserves its time. The small sizes report what it lacks.
-fn require_right(candidate: &Candidate, harness: &Harness) -> Judged {
-    match harness.inspect(candidate.lab, &candidate.words)?.fault {
-        Some(fault) if fault.verdict != Verdict::Incomplete => Err(Stop::Fault(fault)),
-        _ => Ok(()),
+/// The lab's case for this kind of device if there is room for it, and otherwise a smaller one.
+fn large_case<'a>(candidate: &Candidate<'a>) -> Result<&'a Case> {
+    let exercise = &candidate.entrant.exercise;
+    let limits = candidate.session.limits();
+    if limits.kind == DeviceKind::Simulator {
+        return Ok(&exercise.cases[0]);
     }
+    let on_gpu = exercise.timed_on_gpu.iter().filter(|_| !limits.shares_host_memory);
+    // The host keeps several copies of an output. The divisors leave room to spare beyond that.
+    let room = (limits.global_bytes / 2).min(host::spare_bytes() / 6);
+    let fits = |built: &Built| {
+        built.buffer_bytes() <= room
+            && built.arrays().all(|array| array.bytes() <= limits.max_buffer_bytes / 2)
+    };
+    for case in on_gpu.chain(&exercise.timed_on_cpu) {
+        if fits(&candidate.on(case)?) {
+            return Ok(case);
+        }
+    }
+    Ok(exercise.cases.iter().max_by_key(|case| case.geometry.items()).expect("a lab has a case"))
 }
