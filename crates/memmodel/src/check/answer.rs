@@ -6,14 +6,35 @@ use std::path::{Path, PathBuf};
 use clcore::{Result, Source};
 
 pub struct Answer {
-    path: PathBuf,
+    pub path: PathBuf,
+    /// Whose it is, if it was found in a class's folder.
+    pub student: Option<String>,
+    /// How it was chosen, if that is not plain.
+    pub note: Option<String>,
+    /// Whether `path` is a student's folder that has no kernel.
+    pub is_missing: bool,
     /// What was read from a pipe, which cannot be read again.
-    kept: Option<Result<Source>>,
+    pub(super) kept: Option<Result<Source>>,
 }
 
 impl Answer {
-    pub fn new(path: &Path) -> Self {
-        Self { path: path.into(), kept: (!path.is_file()).then(|| Source::read(path)) }
+    /// One that was named on the command line.
+    pub fn named(path: &Path) -> Self {
+        Self {
+            kept: (!path.is_file()).then(|| Source::read(path)),
+            student: None,
+            ..Self::of("", path)
+        }
+    }
+
+    pub fn of(student: &str, path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            student: Some(student.into()),
+            note: None,
+            is_missing: false,
+            kept: None,
+        }
     }
 
     pub fn name(&self) -> String {
