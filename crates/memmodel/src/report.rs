@@ -1,9 +1,11 @@
 //! The result, which is also the JSON.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use clcore::Identity;
 use serde::{Deserialize, Serialize};
+
+use crate::trace::report::Counts;
 
 /// Any command's entry in a saved result. The JSON has no tag, so each is recognised by its keys.
 #[derive(Serialize, Deserialize)]
@@ -28,10 +30,28 @@ pub struct Report {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Detail {
-    Check { files: Vec<FileResult> },
-    Run { elements: usize, variants: Vec<Variant>, notes: Vec<String> },
-    Explain { trace: Trace },
-    Demo { input: Vec<i32>, output: Vec<i32>, expected: Vec<i32>, fault: Option<Finding> },
+    Check {
+        files: Vec<FileResult>,
+    },
+    Verify {
+        starter: Box<FileResult>,
+        reference: Box<FileResult>,
+        solution: Option<Box<FileResult>>,
+    },
+    Run {
+        elements: u64,
+        variants: Vec<Variant>,
+        notes: Vec<String>,
+    },
+    Explain {
+        trace: Trace,
+    },
+    Demo {
+        input: Vec<i32>,
+        output: Vec<i32>,
+        expected: Vec<i32>,
+        fault: Option<Finding>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +59,8 @@ pub enum Detail {
 pub enum Verdict {
     Passed,
     Unreadable,
+    /// A student's folder has no kernel.
+    Missing,
     BuildError,
     WrongName,
     WrongSignature,
@@ -95,6 +117,37 @@ pub struct FileResult {
     /// The worked solution's time over this kernel's.
     pub speed: Option<f64>,
     pub notes: Vec<String>,
+    /// Whose answer it is, in a class's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<String>,
+    /// Results that were saved before labs had points have none.
+    #[serde(flatten)]
+    pub marks: Option<Marks>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marks {
+    /// `None` if the file was not judged.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub goals: Vec<GoalResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GoalResult {
+    pub name: String,
+    /// `None` where it could not be measured.
+    pub met: Option<bool>,
+    /// The count that `measure` names: the first that missed its bound, or else the goal's first.
+    pub measured: Option<f64>,
+    pub measure: String,
+    /// As in "at most 24000".
+    pub wanted: String,
+    /// What it is worth, and how much of that the answer got.
+    pub points: f64,
+    pub earned: f64,
+    /// Why it was missed: the figures, the line and the hint.
+    pub message: Option<String>,
 }
 
 impl FileResult {
@@ -108,6 +161,8 @@ impl FileResult {
             time_s: None,
             speed: None,
             notes: Vec::new(),
+            student: None,
+            marks: None,
         }
     }
 }
@@ -119,6 +174,12 @@ pub struct Variant {
     pub time_s: Option<f64>,
     pub samples_s: Vec<f64>,
     pub fault: Option<Finding>,
+    /// Whether it has a race, so that its time is no yardstick.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub racy: bool,
+    /// The tracer's counts for the lab's first case, if it could run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub totals: Option<BTreeMap<String, Counts>>,
 }
 
 /// What one work-item of the classic demo saw, and how large each space is on the device.

@@ -1,151 +1,261 @@
-//! One file's verdict, from what the device did, what Oclgrind saw, and the kernel's speed.
+//! One file's verdict and score, from the device, Oclgrind, the tracer and the kernel's speed.
 
-use clcore::{DeviceEntry, Error, Result, Source, worker::Launcher};
+use clcore::{DeviceEntry, Error, Result, random, worker::Launcher};
 
 use super::{
-    Request,
+    blame,
+    goals::{self, Text},
     oclgrind::{Oclgrind, Opinion},
 };
 use crate::{
     Runner,
-    attempt::Attempt,
-    labs::Lab,
-    report::{FileResult, Finding, Verdict},
-    words::Words,
-    worker::{Job, Stage},
+    attempt::{Attempt, is_from_outside},
+    labs::{Lab, WhichCase},
+    launch::Launch,
+    report::{FileResult, Finding, GoalResult, Marks, Verdict},
+    trace::{self, Tracer, report::KernelTrace},
+    worker::{Author, Entrant, Job, Stage},
 };
 
-/// Judges answers on a device where the worked solution is known to pass.
+/// Whether answers are timed, and what follows from their times.
+#[derive(Clone, Copy)]
+pub enum Timing {
+    Off,
+    /// `min_speed` is the least share of the worked solution's speed that passes.
+    On {
+        min_speed: Option<f64>,
+    },
+}
+
+/// Judges answers to one lab on one device. Several threads may share it.
 pub struct Grader<'a> {
-    oclgrind: Oclgrind,
-    runner: &'a mut Runner,
+    lab: &'a Lab,
     device: &'a DeviceEntry,
-    request: &'a Request,
+    timing: Timing,
+    oclgrind: Oclgrind,
+    /// Or why there is none.
+    tracer: std::result::Result<Tracer, String>,
     solution_s: Option<f64>,
 }
 
+/// Whether a kernel is right and safe.
+struct Examination {
+    attempt: Attempt,
+    fault: Option<Finding>,
+    races_checked: bool,
+    /// Whether only Oclgrind ran it right.
+    driver_is_suspect: bool,
+    /// Why Oclgrind, which is installed, gave no opinion.
+    trouble: Option<String>,
+}
+
 impl<'a> Grader<'a> {
-    /// Checks the worked solution first, so that a faulty device is not blamed on a student.
     pub fn new(
         launcher: Launcher<Job>,
-        runner: &'a mut Runner,
+        lab: &'a Lab,
         device: &'a DeviceEntry,
-        request: &'a Request,
+        timing: Timing,
     ) -> Result<Self> {
-        let oclgrind = Oclgrind::new(launcher);
-        let job = Job::Check { lab: request.lab.name.into(), source: (request.lab.solution)() };
-        let solution = Attempt::run(runner, device, &job).blame_driver()?;
-        if let Some(fault) = &solution.fault {
-            return Err(Error::WrongData(format!(
-                "the worked solution fails on this device, so nothing can be judged. {}",
-                fault.message
-            )));
-        }
+        let tracer = match lab.goals.is_empty() {
+            true => Err("the lab has no goals".into()),
+            false => trace::tracer_or_why_not(&launcher)?,
+        };
+        Ok(Self {
+            lab,
+            device,
+            timing,
+            oclgrind: Oclgrind::new(launcher),
+            tracer,
+            solution_s: None,
+        })
+    }
+
+    /// Checks the lab's own answer, so that neither a faulty device nor a faulty lab is blamed on
+    /// a student.
+    pub fn try_out(&mut self, runner: &mut Runner) -> Result<()> {
+        let Lab { exercise, solution, .. } = self.lab;
+        let (what, source) = match solution {
+            Some(solution) => ("worked solution", solution),
+            None => ("reference", &exercise.reference.source),
+        };
+        let entrant = Entrant::new(exercise, exercise.own(source), Author::Lab);
+        let attempt = self.on_device(runner, &entrant);
+        let examined = match attempt.error {
+            Some(error) => Err(error),
+            // The built-in labs are known to be sound, so their time on Oclgrind is saved.
+            None if exercise.is_built_in => Ok((attempt.time_s(), attempt.fault)),
+            None => {
+                self.examine(attempt, &entrant).map(|found| (found.attempt.time_s(), found.fault))
+            }
+        };
         runner.retire();
-        Ok(Self { oclgrind, runner, device, request, solution_s: solution.time_s() })
+        let why = match examined {
+            Ok((time_s, None)) => {
+                self.solution_s = time_s.filter(|_| solution.is_some());
+                return Ok(());
+            }
+            Ok((_, Some(fault))) if fault.verdict == Verdict::BuildError => {
+                return Err(exercise.broken_kernel(what, &fault.evidence));
+            }
+            Ok((_, Some(Finding { message, .. }))) | Err(Error::WrongData(message)) => message,
+            Err(error) => return Err(error),
+        };
+        Err(Error::WrongData(format!(
+            "the {what} fails on this device, so nothing can be judged. {why}"
+        )))
     }
 
-    /// Ends the worker, so that no file can spoil the next, and returns what it printed.
-    pub fn retire_worker(&mut self) -> String {
-        self.runner.retire()
-    }
-
-    pub fn grade(&mut self, path: &str, source: &Source) -> Result<FileResult> {
-        let lab = self.request.lab;
-        let job = Job::Check { lab: lab.name.into(), source: source.clone() };
-        let attempt = Attempt::run(self.runner, self.device, &job).blame_kernel()?;
-        if let Some(fault) = fault_beyond_simulation(&attempt) {
-            return Ok(FileResult::new(path, fault.clone()));
-        }
-        let time_s = attempt.time_s();
-        let speed = self.solution_s.zip(time_s).map(|(solution_s, own_s)| solution_s / own_s);
-
-        let opinion = self.oclgrind.consult(lab, source)?;
-        if let (None, Opinion::Failed { why }) = (&attempt.fault, &opinion) {
+    pub fn grade(&self, runner: &mut Runner, path: &str, kernel: &Launch) -> Result<FileResult> {
+        let mut entrant = Entrant::new(&self.lab.exercise, kernel.clone(), Author::Student);
+        entrant.seed = random::fresh_seed();
+        let found = self.examine(self.on_device(runner, &entrant).blame_kernel()?, &entrant)?;
+        if let (None, Some(why)) = (&found.fault, &found.trouble) {
             return Err(Error::Unsupported(format!(
                 "the output is right, but races were not checked: {why}"
             )));
         }
-        let races_checked = matches!(opinion, Opinion::Clean | Opinion::Faulty(_));
-        let mut notes = attempt.notes;
-        let fault = reconcile(lab, attempt.fault, opinion, &mut notes)
-            .or_else(|| too_slow(speed, self.request.min_speed));
-        let finding = match fault {
-            Some(fault) => fault,
-            None => {
-                notes.extend(Words::of(source).remarks(lab));
-                pass(lab, races_checked)
-            }
+        let time_s = found.attempt.time_s();
+        let speed = self.solution_s.zip(time_s).map(|(solution_s, own_s)| solution_s / own_s);
+        let text = Text::of(self.lab, &kernel.source, found.attempt.strided.as_deref());
+        let by_luck = || text.race(self.lab).filter(|_| !found.races_checked);
+        let result = match found.fault.clone().or_else(by_luck) {
+            Some(fault) => self.unmarked(path, fault),
+            None => self.mark(path, kernel, &text, &found, speed)?,
         };
-        Ok(FileResult { races_checked, time_s, speed, notes, ..FileResult::new(path, finding) })
+        Ok(FileResult {
+            races_checked: found.races_checked,
+            time_s,
+            speed,
+            notes: found.attempt.notes,
+            ..result
+        })
+    }
+
+    /// The result for a file that earns nothing, or that was not judged.
+    pub fn unmarked(&self, path: &str, finding: Finding) -> FileResult {
+        let marks = Marks {
+            score: (finding.verdict != Verdict::NotChecked).then_some(0.0),
+            max_score: self.lab.max_score(),
+            goals: self.lab.goals.iter().map(goals::unjudged).collect(),
+        };
+        FileResult { marks: Some(marks), ..FileResult::new(path, finding) }
+    }
+
+    fn on_device(&self, runner: &mut Runner, entrant: &Entrant) -> Attempt {
+        let timed = matches!(self.timing, Timing::On { .. });
+        Attempt::run(runner, self.device, &Job::Check { entrant: entrant.clone(), timed })
+    }
+
+    fn examine(&self, mut attempt: Attempt, entrant: &Entrant) -> Result<Examination> {
+        let mut on_device = attempt.fault.take();
+        // Oclgrind has nothing to add about a kernel that never started, or never ended.
+        let never_started = matches!(attempt.stage, Stage::Opening | Stage::Building);
+        if on_device
+            .as_ref()
+            .is_some_and(|fault| never_started || fault.verdict == Verdict::Timeout)
+        {
+            return Ok(Examination {
+                attempt,
+                fault: on_device,
+                races_checked: false,
+                driver_is_suspect: false,
+                trouble: None,
+            });
+        }
+
+        let mut opinion = self.oclgrind.consult(entrant, 1)?;
+        // The large case is beyond Oclgrind, so a fault that shows only there stays the kernel's.
+        let is_in_doubt = matches!(opinion, Opinion::Clean)
+            && attempt.case == Some(WhichCase::Listed)
+            && on_device.as_ref().is_some_and(blame::may_be_the_drivers);
+        if is_in_doubt {
+            let same = Entrant { group_size: attempt.group_size, ..entrant.clone() };
+            opinion = self.oclgrind.consult(&same, entrant.exercise.cases.len())?;
+        }
+        let cleared = on_device.take_if(|_| is_in_doubt && matches!(opinion, Opinion::Clean));
+        attempt.notes.extend(cleared.as_ref().map(blame::on_the_driver));
+        Ok(Examination {
+            races_checked: matches!(opinion, Opinion::Clean | Opinion::Faulty(_)),
+            driver_is_suspect: cleared.is_some(),
+            trouble: match &opinion {
+                Opinion::Failed { why } => Some(why.clone()),
+                _ => None,
+            },
+            fault: blame::reconcile(on_device, opinion, &mut attempt.notes),
+            attempt,
+        })
+    }
+
+    /// The result for an answer that is right and safe.
+    fn mark(
+        &self,
+        path: &str,
+        kernel: &Launch,
+        text: &Text,
+        found: &Examination,
+        speed: Option<f64>,
+    ) -> Result<FileResult> {
+        let counted = self.count(kernel)?;
+        let judge = |goal| match &counted {
+            Ok(counts) => goals::by_counts(goal, counts),
+            Err(_) => text.judge(goal),
+        };
+        let goals: Vec<_> = self.lab.goals.iter().map(judge).collect();
+        let unmeasured = counted.err().and_then(|why| unmeasured(&goals, &why));
+        let mut finding = goals::shortfall(&goals)
+            .or_else(|| text.unchanged().filter(|_| unmeasured.is_some()))
+            .or_else(|| self.too_slow(speed).filter(|_| !found.driver_is_suspect))
+            .unwrap_or_else(|| self.pass(found));
+        finding.message.extend(unmeasured);
+        let score = self.lab.points + goals.iter().map(|goal| goal.earned).sum::<f64>();
+        let marks = Marks { score: Some(score), max_score: self.lab.max_score(), goals };
+        Ok(FileResult { marks: Some(marks), ..FileResult::new(path, finding) })
+    }
+
+    /// The inner error says why there are no counts, which is no reason to fail an answer.
+    fn count(&self, kernel: &Launch) -> Result<std::result::Result<KernelTrace, String>> {
+        let tracer = match &self.tracer {
+            Ok(tracer) => tracer,
+            Err(why) => return Ok(Err(why.clone())),
+        };
+        let entrant = Entrant::new(&self.lab.exercise, kernel.clone(), Author::Student);
+        match trace::count_first_case(tracer, &entrant, false) {
+            Ok(counted) => Ok(Ok(counted.kernel)),
+            Err(error) if error == Error::Interrupted || is_from_outside(&error) => Err(error),
+            Err(error) => Ok(Err(format!("the tracer could not run it: {error}"))),
+        }
+    }
+
+    /// A speed that could not be measured does not meet a minimum.
+    fn too_slow(&self, speed: Option<f64>) -> Option<Finding> {
+        let Timing::On { min_speed: Some(wanted) } = self.timing else { return None };
+        let message = format!(
+            "The answer is right, but --min-speed asks for {wanted} of the worked solution's speed."
+        );
+        speed.is_none_or(|speed| speed < wanted).then(|| Finding::new(Verdict::TooSlow, message))
+    }
+
+    fn pass(&self, found: &Examination) -> Finding {
+        let sizes = match self.lab.exercise.cases.len() {
+            1 => "its one size".into(),
+            count => format!("all {count} sizes"),
+        };
+        let how = match found {
+            Examination { driver_is_suspect: true, .. } => {
+                " on Oclgrind, and clean there, but wrong on this device, whose driver is suspect"
+            }
+            Examination { races_checked: true, .. } => ", and clean under Oclgrind",
+            _ => "; races were not checked",
+        };
+        Finding::new(Verdict::Passed, format!("Right at {sizes}{how}."))
     }
 }
 
-/// Oclgrind has nothing to add about a kernel that never started, or never ended.
-fn fault_beyond_simulation(attempt: &Attempt) -> Option<&Finding> {
-    let never_started = matches!(attempt.stage, Stage::Opening | Stage::Building);
-    attempt.fault.as_ref().filter(|fault| never_started || fault.verdict == Verdict::Timeout)
-}
-
-/// The fault to report, given the device's and Oclgrind's. The lesser one may go to `notes`.
-fn reconcile(
-    lab: &Lab,
-    on_device: Option<Finding>,
-    opinion: Opinion,
-    notes: &mut Vec<String>,
-) -> Option<Finding> {
-    match opinion {
-        Opinion::Faulty(simulated) => match on_device {
-            Some(on_device) => Some(more_telling(on_device, simulated, notes)),
-            None => Some(simulated),
-        },
-        // A race from the device's side is only a suspicion, drawn from the kernel's text. Oclgrind
-        // clears it, unless the lab demands the technique that the text lacks.
-        Opinion::Clean if lab.requires.is_empty() => {
-            on_device.filter(|fault| fault.verdict != Verdict::Race)
-        }
-        Opinion::Clean => on_device,
-        Opinion::NotInstalled => {
-            notes.push("Races were not checked: Oclgrind is not installed.".into());
-            on_device
-        }
-        Opinion::Failed { why } => {
-            notes.push(format!("Races were not checked: {why}."));
-            on_device
-        }
-    }
-}
-
-fn more_telling(mut on_device: Finding, simulated: Finding, notes: &mut Vec<String>) -> Finding {
-    match (on_device.verdict, simulated.verdict) {
-        // The device's output was right, so only Oclgrind has seen something go wrong.
-        (Verdict::Incomplete | Verdict::Race, _) => simulated,
-        // After a divergent barrier a device may do anything, even write where the kernel does not.
-        (_, Verdict::DivergentBarrier) => {
-            notes.push(format!("Likely because of that: {}", on_device.message));
-            simulated
-        }
-        // A second set of wrong cells explains nothing.
-        (_, Verdict::WrongResult) => on_device,
-        _ => {
-            on_device.cause = on_device.cause.or(simulated.cause);
-            notes.push(simulated.message);
-            on_device
-        }
-    }
-}
-
-/// A speed that could not be measured does not meet a minimum.
-fn too_slow(speed: Option<f64>, min_speed: Option<f64>) -> Option<Finding> {
-    let wanted = min_speed?;
-    let message = format!(
-        "The answer is right, but --min-speed asks for {wanted} of the worked solution's speed."
-    );
-    speed.is_none_or(|speed| speed < wanted).then(|| Finding::new(Verdict::TooSlow, message))
-}
-
-fn pass(lab: &Lab, races_checked: bool) -> Finding {
-    let races =
-        if races_checked { ", and clean under Oclgrind" } else { "; races were not checked" };
-    Finding::new(Verdict::Passed, format!("Right at all {} sizes{races}.", lab.sizes.len()))
+/// A sentence that names the goals which went unmeasured, if any did.
+fn unmeasured(goals: &[GoalResult], why: &str) -> Option<String> {
+    let open = goals.iter().filter(|goal| goal.met.is_none());
+    let names: Vec<_> = open.map(|goal| format!("\"{}\"", goal.name)).collect();
+    (!names.is_empty()).then(|| {
+        format!(" These goals were not measured: {}. That is because {why}.", names.join(", "))
+    })
 }

@@ -1,125 +1,217 @@
 //! `memmodel check`: a fresh worker for each file, and a verdict however that worker ends.
 
 mod answer;
+mod blame;
+mod class;
+mod export;
+pub mod flags;
+pub mod goals;
 mod grade;
 pub mod oclgrind;
+mod queue;
 pub mod render;
+pub mod verify;
+mod visitors;
 pub mod worker;
 
-use clcore::{Error, Identity, Result, Source, worker::Progress};
+use std::{collections::HashSet, thread};
+
+use clcore::{
+    Error, Identity, Result, Selector,
+    worker::{Launcher, Progress},
+};
 
 use crate::{
-    App, attempt,
-    labs::Lab,
+    App, Runner, attempt,
     report::{Detail, FileResult, Finding, Report, Verdict},
     words::Words,
+    worker::Job,
 };
-pub use answer::Answer;
-use grade::Grader;
+use answer::Answer;
+use flags::Request;
+use grade::{Grader, Timing};
 
-pub struct Request {
-    pub lab: &'static Lab,
-    /// What goes before each answer.
-    pub preamble: Source,
-    pub answers: Vec<Answer>,
-    /// The least share of the worked solution's speed that passes.
-    pub min_speed: Option<f64>,
-    pub csv: bool,
-}
+/// Each worker holds a context and a large case on the device.
+const MOST_SIDE_BY_SIDE: usize = 8;
 
-/// The result for a file that `error` kept from being judged.
-fn unjudged(path: &str, error: &Error) -> FileResult {
-    let is_unreadable = matches!(error, Error::Input(_));
-    let verdict = if is_unreadable { Verdict::Unreadable } else { Verdict::NotChecked };
-    FileResult::new(path, Finding::new(verdict, error.to_string()))
+/// What came of one answer.
+struct Graded {
+    result: FileResult,
+    /// What its kernel printed.
+    printed: String,
+    /// What kept it from being judged.
+    error: Option<Error>,
 }
 
 /// The results on one device.
-struct Marks {
+#[derive(Default)]
+struct Ledger {
+    /// Kept only for an output that needs them all at once.
     files: Vec<FileResult>,
+    judged: usize,
+    passed: usize,
     /// Why not every file was judged: Ctrl-C, or else the first error.
     error: Option<Error>,
 }
 
 pub fn judge_files(app: &mut App, request: &Request) -> Result<()> {
+    let mut runner = app.launcher().start()?;
+    let devices = app.select(runner.inventory(), Selector::Best)?;
+    if devices.len() > 1 && request.exports.is_any() {
+        return Err(Error::Usage(
+            "--feedback, --junit and --gradescope take the marks from one device".into(),
+        ));
+    }
     // All devices share one table, and so one header.
-    let mut csv_header = Some(render::csv_header());
-    app.for_each_device(|app, runner, device| {
-        let mut grader = Grader::new(app.launcher(), runner, device, request)?;
+    let mut csv_header = Some(render::csv_header(&request.lab));
+    app.for_each_of(&devices, |app, device| {
+        let mut grader = Grader::new(app.launcher(), &request.lab, device, request.timing)?;
+        grader.try_out(&mut runner)?;
         let heading = match request.csv {
             true => csv_header.take().unwrap_or_default(),
             false => crate::render::using(app.page(), &device.identity),
         };
         // After a closed pipe, files that were never judged must not count as passed.
         app.print(&heading).inspect_err(|_| app.fail())?;
-        let marks = mark_each(app, &mut grader, &device.identity, request)?;
-        conclude(app, &device.identity, request, marks)
+        let ledger = mark_each(app, &grader, &device.identity, request)?;
+        conclude(app, &device.identity, request, ledger)
     })
 }
 
-/// Prints each result as soon as it is known. The only error is that of printing.
+/// Prints each result as soon as it and those before it are known.
 fn mark_each(
     app: &mut App,
-    grader: &mut Grader,
+    grader: &Grader,
     device: &Identity,
     request: &Request,
-) -> Result<Marks> {
-    let mut marks = Marks { files: Vec::new(), error: None };
+) -> Result<Ledger> {
+    let Request { lab, answers, exports, .. } = request;
+    let launcher = app.launcher();
+    let threads = match request.timing {
+        Timing::Off if !launcher.settings.in_process => {
+            thread::available_parallelism().map_or(1, usize::from).min(MOST_SIDE_BY_SIDE)
+        }
+        _ => 1,
+    };
+    let hire = || {
+        let (launcher, mut runner) = (launcher.clone(), None);
+        move |n: usize| grade(grader, &launcher, &mut runner, request, &answers[n])
+    };
+    let mut ledger = Ledger::default();
+    let mut report_names = HashSet::new();
     let progress = Progress::new(&app.settings());
-    let total = request.answers.len();
-    for (done, answer) in request.answers.iter().enumerate() {
-        let path = answer.name();
-        progress.set(done as f64 / total as f64, &path);
-        let source = answer.read().map(|source| request.preamble.clone().then(source));
-        let prints = source.as_ref().is_ok_and(|source| Words::of(source).prints());
-        let graded = source.and_then(|source| grader.grade(&path, &source));
-        let printed = grader.retire_worker();
-        let result = match graded {
-            Ok(result) => result,
-            Err(Error::Interrupted) => {
-                marks.error = Some(Error::Interrupted);
-                break;
-            }
-            Err(error) => {
-                let result = unjudged(&path, &error);
-                marks.error.get_or_insert(error);
-                result
-            }
-        };
+    let announce = |n: usize| {
+        answers.get(n).map(|next| progress.set(n as f64 / answers.len() as f64, &next.name()))
+    };
+    announce(0);
+    let ending = queue::in_order(answers.len(), threads, hire, |n, graded| {
+        let Graded { result, printed, error } = graded;
+        if error == Some(Error::Interrupted) {
+            return Err(Error::Interrupted);
+        }
+        ledger.error = ledger.error.take().or(error);
+        ledger.judged += 1;
+        ledger.passed += usize::from(result.passed);
+        exports.write_feedback(lab, &result, &mut report_names)?;
         let text = match request.csv {
             true => render::csv_row(device, &result),
             false => render::file(app.page(), &result),
         };
         let shown = progress.suspend(|| {
-            // Without `printf`, whatever was printed is the driver's own chatter.
-            if prints {
-                attempt::show_printed(&path, &printed);
-            }
+            attempt::show_printed(&result.path, &printed);
             app.print(&text)
         });
-        marks.files.push(result);
-        if shown.is_err() && (done + 1 < total || marks.files.iter().any(|file| !file.passed)) {
-            app.fail();
+        if request.json || exports.need_all_results() {
+            ledger.files.push(result);
         }
-        shown?;
+        announce(n + 1);
+        shown
+    });
+    match ending {
+        Ok(()) => {}
+        Err(Error::Interrupted) => ledger.error = Some(Error::Interrupted),
+        Err(error) => {
+            if error == Error::PipeClosed
+                && (ledger.passed < answers.len() || exports.need_all_results())
+            {
+                app.fail();
+            }
+            return Err(error);
+        }
     }
-    Ok(marks)
+    Ok(ledger)
 }
 
-fn conclude(app: &mut App, device: &Identity, request: &Request, marks: Marks) -> Result<()> {
-    let Marks { files, error } = marks;
+fn grade(
+    grader: &Grader,
+    launcher: &Launcher<Job>,
+    runner: &mut Option<Runner>,
+    request: &Request,
+    answer: &Answer,
+) -> Graded {
+    let path = answer.name();
+    let mut printed = String::new();
+    let mut judge = || {
+        if answer.is_missing {
+            let message =
+                format!("There is no {}.cl, nor any other file with its kernel.", request.lab.name);
+            return Ok(grader.unmarked(&path, Finding::new(Verdict::Missing, message)));
+        }
+        let unreadable = |error: Error| {
+            grader.unmarked(&path, Finding::new(Verdict::Unreadable, error.to_string()))
+        };
+        let kernel = match answer
+            .read()
+            .and_then(|source| request.surroundings.around(&answer.path, source))
+        {
+            Ok(kernel) => kernel,
+            // What a student hands in is no mistake of whoever runs the check.
+            Err(error) if answer.student.is_some() => return Ok(unreadable(error)),
+            Err(error) => return Err((error, Verdict::Unreadable)),
+        };
+        let not_checked = |error| (error, Verdict::NotChecked);
+        let runner = match runner {
+            Some(runner) => runner,
+            None => runner.insert(launcher.start().map_err(not_checked)?),
+        };
+        let result = grader.grade(runner, &path, &kernel);
+        // The worker ends, so that no file can spoil the next.
+        let output = runner.retire();
+        // Without `printf`, whatever was printed is the driver's own chatter.
+        if Words::of(&kernel.source).prints() {
+            printed = output;
+        }
+        result.map_err(not_checked)
+    };
+    let (mut result, error) = match judge() {
+        Ok(result) => (result, None),
+        Err((error, verdict)) => {
+            (grader.unmarked(&path, Finding::new(verdict, error.to_string())), Some(error))
+        }
+    };
+    result.student.clone_from(&answer.student);
+    result.notes.extend(answer.note.clone());
+    Graded { result, printed, error }
+}
+
+fn conclude(app: &mut App, device: &Identity, request: &Request, ledger: Ledger) -> Result<()> {
+    let Ledger { files, judged, passed, error } = ledger;
     // Where some file was not judged, that error decides the exit code.
-    if error.is_none() && files.iter().any(|file| !file.passed) {
+    if error.is_none() && passed < judged {
         app.fail();
     }
-    let total = request.answers.len();
-    let tally = if request.csv { String::new() } else { render::tally(&files, total) };
+    // Half a class must not be taken for all of it.
+    let written = match judged == request.answers.len() {
+        true => request.exports.write_results(&request.lab, &files),
+        false => Ok(()),
+    };
+    let tally = render::tally(passed, judged, request.answers.len());
     app.record(&Report {
         device: device.clone(),
-        lab: request.lab.name.into(),
-        passed: error.is_none() && files.iter().all(|file| file.passed),
+        lab: request.lab.name.clone(),
+        passed: error.is_none() && passed == judged,
         detail: Detail::Check { files },
     });
-    let shown = app.print(&tally);
-    error.map_or(shown, Err)
+    let shown = app.print(if request.csv { "" } else { &tally });
+    error.map_or(written.and(shown), Err)
 }

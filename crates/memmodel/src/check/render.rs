@@ -6,9 +6,14 @@ use clcore::{
     units::significant,
 };
 
-use crate::{render, report::FileResult};
+use super::goals::figure;
+use crate::{
+    labs::Lab,
+    render,
+    report::{FileResult, GoalResult, Marks},
+};
 
-const CSV_COLUMNS: [&str; 10] = [
+const CSV_COLUMNS: [&str; 13] = [
     "path",
     "passed",
     "verdict",
@@ -19,21 +24,31 @@ const CSV_COLUMNS: [&str; 10] = [
     "time_s",
     "speed",
     "device",
+    "student",
+    "score",
+    "max_score",
 ];
 
 pub fn files(page: Page, results: &[FileResult]) -> String {
+    let passed = results.iter().filter(|result| result.passed).count();
     results.iter().map(|result| file(page, result)).collect::<String>()
-        + &tally(results, results.len())
+        + &tally(passed, results.len(), results.len())
 }
 
 pub fn file(page: Page, result: &FileResult) -> String {
+    page.fold(&format!("\n{}", heading(result, text::verdict))) + &body(page, result)
+}
+
+pub fn heading(result: &FileResult, colour: fn(&str, bool) -> String) -> String {
     let verdict = match result.passed {
         true => "passed".into(),
         false => format!("failed ({})", result.finding.verdict),
     };
-    let verdict = text::verdict(&verdict, result.passed);
-    let mut out = page.fold(&format!("\n{}: {verdict}\n", text::clean(&result.path)));
-    out += &render::finding(page, &result.finding);
+    format!("{}: {}\n", text::clean(&result.path), colour(&verdict, result.passed))
+}
+
+pub fn body(page: Page, result: &FileResult) -> String {
+    let mut out = render::finding(page, &result.finding);
     if let (Some(time_s), Some(speed)) = (result.time_s, result.speed) {
         let times = format!(
             "It takes {} ms, and the worked solution {} ms: speed {speed:.2}.",
@@ -45,26 +60,51 @@ pub fn file(page: Page, result: &FileResult) -> String {
     for note in &result.notes {
         out += &render::indented(page, note);
     }
+    if let Some(Marks { score: Some(score), max_score, goals }) = &result.marks {
+        for judged in goals.iter().filter(|goal| goal.met.is_some()) {
+            out += &page.wrap("  ", "    ", &goal(judged));
+        }
+        out += &format!("  Score: {} of {}.\n", points(*score), points(*max_score));
+    }
     out
 }
 
-/// `total` files were to be judged. Empty for a single one, whose verdict says it all.
-pub fn tally(results: &[FileResult], total: usize) -> String {
-    if total <= 1 {
-        return String::new();
-    }
-    let passed = results.iter().filter(|result| result.passed).count();
-    match total - results.len() {
+/// One sentence, with the figure if there is one.
+pub fn goal(goal: &GoalResult) -> String {
+    let state = match goal.met {
+        Some(true) => "met",
+        Some(false) => "missed",
+        None => "not measured",
+    };
+    let figures = goal
+        .measured
+        .map(|value| format!(" ({} {}; {})", goal.measure, figure(value), goal.wanted));
+    format!("Goal {state}: {}{}.", goal.name, figures.unwrap_or_default())
+}
+
+/// Sums of tenths are not exact.
+fn points(points: f64) -> String {
+    ((points * 1e6).round() / 1e6).to_string()
+}
+
+/// Of `total` files, `judged` have a result. Empty for a single one, whose verdict says it all.
+pub fn tally(passed: usize, judged: usize, total: usize) -> String {
+    match total - judged {
+        _ if total <= 1 => String::new(),
         0 => format!("\n{passed} of {total} files passed.\n"),
         left => format!("\n{passed} of {total} files passed, with {left} still to check.\n"),
     }
 }
 
-pub fn csv_header() -> String {
-    text::csv_record(&CSV_COLUMNS)
+/// The last columns are the goals, each with the points that it earned.
+pub fn csv_header(lab: &Lab) -> String {
+    let goals = lab.goals.iter().map(|goal| format!("goal: {}", goal.name));
+    text::csv_record(&CSV_COLUMNS.map(String::from).into_iter().chain(goals).collect::<Vec<_>>())
 }
 
 pub fn csv_row(device: &Identity, result: &FileResult) -> String {
+    let marks = result.marks.as_ref();
+    let score = marks.and_then(|marks| marks.score);
     let fields: [String; CSV_COLUMNS.len()] = [
         result.path.clone(),
         result.passed.to_string(),
@@ -76,6 +116,11 @@ pub fn csv_row(device: &Identity, result: &FileResult) -> String {
         result.time_s.map(significant).unwrap_or_default(),
         result.speed.map(significant).unwrap_or_default(),
         device.name.clone(),
+        result.student.clone().unwrap_or_default(),
+        score.map(points).unwrap_or_default(),
+        marks.map(|marks| points(marks.max_score)).unwrap_or_default(),
     ];
-    text::csv_record(&fields)
+    let goals = marks.iter().flat_map(|marks| &marks.goals);
+    let goals = goals.map(|goal| score.map(|_| points(goal.earned)).unwrap_or_default());
+    text::csv_record(&fields.into_iter().chain(goals).collect::<Vec<_>>())
 }

@@ -1,39 +1,45 @@
 //! `check` on the device.
 
-use clcore::{Session, Source, worker::Sink};
+use clcore::{Result, Session, worker::Sink};
 
+use super::visitors;
 use crate::{
-    labs::Lab,
-    report::Verdict,
-    worker::{Candidate, Event, Guards, Judged, Signature, Stop, timing},
+    labs::WhichCase,
+    launch::worker::{Guards, Loaded},
+    worker::{Candidate, Entrant, Event, Judged, Trial, timing, trial::integers},
 };
 
-/// Fewer than `run` takes, since `check` must get through a whole class.
-const ELEMENTS_ON_A_GPU: u64 = 1 << 24;
-
-/// Runs an answer at each of the lab's sizes, and then times it on a large case.
-pub fn check(session: &Session, sink: &Sink<Event>, lab: &Lab, source: &Source) -> Judged {
-    let candidate = Candidate::build(session, sink, lab, source, Signature::Check)?;
-    // A shortfall does not end the check, because a wrong result at a later size matters more.
-    let mut shortfall = candidate.words.shortfall(lab);
-    for &size in lab.sizes {
-        match candidate.run_once(&candidate.draw_case(size), Guards::Around)?.fault {
-            Some(fault) if fault.verdict == Verdict::Incomplete => {
-                shortfall.get_or_insert(fault);
-            }
-            Some(fault) => return Err(Stop::Fault(fault)),
-            None => {}
-        }
-    }
-    // It is sent now, in case the timing never ends.
-    if let Some(shortfall) = shortfall {
-        sink.emit(Event::Failed(shortfall));
-    }
-    timing::time_large_case(&candidate, ELEMENTS_ON_A_GPU)
+/// Runs an answer on each of the lab's cases, and then on a large one.
+pub fn check(session: &Session, sink: &Sink<Event>, entrant: &Entrant, timed: bool) -> Judged {
+    let candidate = Candidate::build(session, sink, entrant)?;
+    run_cases(&candidate, entrant.exercise.cases.len(), Guards::Around)?;
+    timing::run_large_case(candidate, timed)
 }
 
-/// Runs an answer at the lab's first size, which is small enough for Oclgrind.
-pub fn simulate(session: &Session, sink: &Sink<Event>, lab: &Lab, source: &Source) -> Judged {
-    let candidate = Candidate::build(session, sink, lab, source, Signature::Trust)?;
-    candidate.run_once(&candidate.draw_case(lab.sizes[0]), Guards::None)?.judge()
+/// Runs an answer on the lab's first few `cases`, under Oclgrind.
+pub fn simulate(session: &Session, sink: &Sink<Event>, entrant: &Entrant, cases: usize) -> Judged {
+    run_cases(&Candidate::build(session, sink, entrant)?, cases, Guards::None)
+}
+
+fn run_cases(candidate: &Candidate, count: usize, guards: Guards) -> Judged {
+    for (index, case) in candidate.entrant.exercise.cases.iter().take(count).enumerate() {
+        candidate.sink.emit(Event::Began(WhichCase::Listed));
+        let trial = Trial::new(candidate, case, guards)?;
+        let loaded = trial.launch()?;
+        trial.judge(&loaded)?;
+        if index == 0 {
+            report_walk(candidate, &loaded, case.geometry.items())?;
+        }
+    }
+    Ok(())
+}
+
+fn report_walk(candidate: &Candidate, loaded: &Loaded, items: u64) -> Result<()> {
+    let Some(wanted) = &candidate.entrant.exercise.visitors else { return Ok(()) };
+    for buffer in loaded.buffers().iter().filter(|buffer| buffer.array.name == wanted.name) {
+        if let Some(why) = visitors::complaint(&wanted.name, &integers(buffer)?, items as usize) {
+            candidate.sink.emit(Event::Strided(why));
+        }
+    }
+    Ok(())
 }

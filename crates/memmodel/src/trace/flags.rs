@@ -1,15 +1,22 @@
 //! The flags of `trace`, and the request that they make.
 
-use std::{ffi::OsString, path::Path};
+use std::{
+    ffi::{OsStr, OsString},
+    path::Path,
+};
 
 use clcore::{
-    Error, Result,
+    Error, Result, Source,
     cli::{Args, Flag},
     files::Output,
 };
 
 use super::report::Model;
-use crate::launch::{self, Launch};
+use crate::{
+    labs::{self, Lab},
+    launch::{self, Launch, flags::Surroundings},
+    worker::{Author, Entrant},
+};
 
 const MAX_WASTE: Flag =
     Flag::value("--max-waste", "X", "exit 1 if an access costs over X times the least");
@@ -33,8 +40,13 @@ pub struct Request {
 
 pub enum Subject {
     File {
-        launch: Launch,
+        launch: Box<Launch>,
         all_groups: bool,
+    },
+    /// A kernel on a lab's first case.
+    Lab {
+        lab: Box<Lab>,
+        entrant: Box<Entrant>,
     },
     /// A program and its arguments.
     Program(Vec<OsString>),
@@ -62,8 +74,10 @@ pub fn read(args: &Args) -> Result<Request> {
 
 fn subject(args: &Args) -> Result<Subject> {
     match (args.operands(), args.after_dashes()) {
+        ([lab], []) if labs::is_lab(lab) => of_lab(args, lab, None),
+        ([lab, file], []) if labs::is_lab(lab) => of_lab(args, lab, Some(Path::new(file))),
         ([file], []) => Ok(Subject::File {
-            launch: launch::flags::read(args, Path::new(file))?,
+            launch: launch::flags::read(args, Path::new(file))?.into(),
             all_groups: args.has(&ALL_GROUPS),
         }),
         (all, command) if all == command => {
@@ -76,9 +90,30 @@ fn subject(args: &Args) -> Result<Subject> {
             }
         }
         _ => Err(Error::Usage(
-            "trace takes one FILE, or -- and then a program with its arguments".into(),
+            "trace takes one FILE, a LAB and perhaps a FILE, or -- and then a program with its \
+             arguments"
+                .into(),
         )),
     }
+}
+
+/// Without a `file`, it is the lab's solution, or else its starter.
+fn of_lab(args: &Args, word: &OsStr, file: Option<&Path>) -> Result<Subject> {
+    if let Some(flag) = launch::flags::any_of_the_grid(args) {
+        return Err(Error::Usage(format!(
+            "{flag} describes a file's launch, and a lab describes its own"
+        )));
+    }
+    let lab = labs::find(word)?;
+    let kernel = match file {
+        Some(file) => Surroundings::read(args)?.around(file, Source::read(file)?)?,
+        None => {
+            let own = lab.solution.as_ref().unwrap_or(&lab.starter);
+            lab.exercise.own(&args.preamble()?.then(own.clone()))
+        }
+    };
+    let entrant = Entrant::new(&lab.exercise, kernel, Author::Student).into();
+    Ok(Subject::Lab { lab: lab.into(), entrant })
 }
 
 fn figure(args: &Args) -> Result<Option<Output>> {

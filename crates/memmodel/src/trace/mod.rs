@@ -4,8 +4,10 @@
 //! `advice` names the patterns, and `render` shows them.
 
 mod advice;
+#[cfg_attr(not(unix), expect(dead_code, reason = "no record arrives on this system"))]
 mod count;
 pub mod flags;
+mod of_lab;
 mod program;
 mod record;
 pub mod render;
@@ -18,13 +20,15 @@ use clcore::{Error, Result, Source, units, worker::SHORT_TIMEOUT};
 
 use count::{MOST_PENDING, Recording};
 use flags::{Request, Subject};
+pub use of_lab::{count_first_case, tracer_or_why_not};
 use program::Ending;
-use record::{Tracer, Watch};
+pub use record::Tracer;
+use record::{Traced, Watch};
 use report::Report;
 
 use crate::{
     App, attempt,
-    check::oclgrind::log,
+    check::{self, oclgrind::log},
     launch::Launch,
     report::{Finding, Verdict},
     words::Words,
@@ -56,6 +60,11 @@ pub fn trace(app: &mut App, request: &Request) -> Result<()> {
             run_file(&tracer, launch, Watch { sample: !all_groups, ..watch })?,
             launch.source.clone(),
         ),
+        Subject::Lab { entrant, .. } => {
+            let entrant = entrant.for_oclgrind();
+            let traced = tracer.run(&Job::Count(entrant.clone()), watch)?;
+            (conclude(traced, &entrant.kernel, watch, Vec::new())?, entrant.source())
+        }
         Subject::Program(command) => {
             (run_program(app, &tracer, command, watch)?, Source::default())
         }
@@ -71,6 +80,13 @@ pub fn trace(app: &mut App, request: &Request) -> Result<()> {
         max_waste: request.max_waste,
         notes: std::mem::take(&mut run.notes),
     };
+    if let (Subject::Lab { lab, .. }, [kernel]) = (&request.subject, &report.kernels[..]) {
+        report.notes.extend(
+            lab.goals
+                .iter()
+                .map(|goal| check::render::goal(&check::goals::by_counts(goal, kernel))),
+        );
+    }
     let error = run.error.take().or_else(|| uncounted(&run.recording, &log, &report));
     let is_wrong = !report.faults.is_empty() || report.too_wasteful().next().is_some();
     report.passed = !is_wrong && error.is_none();
@@ -116,6 +132,10 @@ fn run_file(tracer: &Tracer, launch: &Launch, mut watch: Watch) -> Result<Run> {
         watch.races = false;
         traced = tracer.run(&job(None), watch)?;
     }
+    conclude(traced, launch, watch, notes)
+}
+
+fn conclude(traced: Traced, launch: &Launch, watch: Watch, notes: Vec<String>) -> Result<Run> {
     let attempt = traced.attempt.blame_kernel()?;
     // Without `printf`, whatever was printed is the compiler's own chatter.
     if Words::of(&launch.source).prints() {

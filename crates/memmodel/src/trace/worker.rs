@@ -3,8 +3,11 @@
 use clcore::{Session, worker::Sink};
 
 use crate::{
-    launch::{Launch, worker::Built},
-    worker::{Event, Guards, Judged},
+    launch::{
+        Launch,
+        worker::{Built, Guards},
+    },
+    worker::{Candidate, Entrant, Event, Judged},
 };
 
 /// With buffers of more than `most_bytes`, it only says so.
@@ -21,4 +24,10 @@ pub fn run(
     }
     // Buffers have their exact size, so that Oclgrind sees every stray access.
     built.load(Guards::None)?.run_once()
+}
+
+/// The reference is not run, so that the record is the kernel's alone.
+pub fn run_first_case(session: &Session, sink: &Sink<Event>, entrant: &Entrant) -> Judged {
+    let candidate = Candidate::build_with(session, sink, entrant, "")?;
+    candidate.on(&entrant.exercise.cases[0])?.load(Guards::None)?.run_once()
 }

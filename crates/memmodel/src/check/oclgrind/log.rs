@@ -10,11 +10,16 @@ struct Kind {
     meaning: &'static str,
 }
 
-const GRAVEST_FIRST: [Kind; 4] = [
+const GRAVEST_FIRST: [Kind; 5] = [
     Kind {
         sign: "Invalid ",
         verdict: Verdict::OutOfBounds,
         meaning: "an access outside any buffer or array",
+    },
+    Kind {
+        sign: "exceeds static array size",
+        verdict: Verdict::OutOfBounds,
+        meaning: "an index past the end of an array, or of one of its rows",
     },
     Kind {
         sign: "divergence",
@@ -27,8 +32,7 @@ const GRAVEST_FIRST: [Kind; 4] = [
         meaning: "a race: two work-items use one cell, at least one writes, and nothing orders them",
     },
     Kind {
-        // Oclgrind writes this word both with and without a capital.
-        sign: "ninitialized",
+        sign: UNSET,
         verdict: Verdict::Uninitialised,
         meaning: "the use of a value that was never set",
     },
@@ -40,6 +44,8 @@ const UNRECOGNISED: Kind = Kind {
     verdict: Verdict::Undefined,
     meaning: "something that OpenCL leaves undefined",
 };
+/// Oclgrind writes this word both with and without a capital.
+const UNSET: &str = "ninitialized";
 const GAVE_UP: &str = "FATAL ERROR";
 const MOST_FAULTS: usize = 8;
 
@@ -66,6 +72,14 @@ pub fn faults(log: &str) -> Vec<Finding> {
     reports.retain(|report| {
         !report[0].contains(GAVE_UP) && !report[0].contains("suppressing further")
     });
+    // Oclgrind does not see that an exchange sets a cell, and so distrusts whatever follows from it.
+    let is_unset = |report: &[&str]| report[0].contains(UNSET);
+    if reports
+        .iter()
+        .any(|report| is_unset(report) && report.iter().any(|line| line.contains("_xchg")))
+    {
+        reports.retain(|report| !is_unset(report));
+    }
     reports.sort_by_key(|report| rank(report).unwrap_or(GRAVEST_FIRST.len()));
     let mut faults = Vec::new();
     for report in &reports {
@@ -91,7 +105,8 @@ fn describe(kind: &Kind, report: &[&str]) -> Finding {
     );
     let is_local_race = kind.verdict == Verdict::Race && headline.contains("local memory");
     let cause = is_local_race.then(|| {
-        "no barrier with CLK_LOCAL_MEM_FENCE between those accesses, or a missing atomic".into()
+        "a missing barrier with CLK_LOCAL_MEM_FENCE between those accesses, or a missing atomic"
+            .into()
     });
     Finding { cause, ..Finding::new(kind.verdict, message) }
 }

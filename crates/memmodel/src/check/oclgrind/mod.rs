@@ -2,16 +2,18 @@
 
 pub mod log;
 
-use std::{env, fs, path::Path};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
-use clcore::{DeviceEntry, DeviceKind, Error, Result, Source, worker::Launcher};
+use clcore::{DeviceEntry, DeviceKind, Error, Result, worker::Launcher};
 
 use crate::{
     Runner,
     attempt::Attempt,
-    labs::Lab,
     report::{Finding, Verdict},
-    worker::Job,
+    worker::{Entrant, Job},
 };
 
 /// The log's path comes next, and then the worker's own command line.
@@ -38,21 +40,25 @@ pub struct Oclgrind {
     is_installed: bool,
 }
 
+/// Where it is installed.
+pub fn program() -> Option<PathBuf> {
+    let name = format!("{}{}", COMMAND[0], env::consts::EXE_SUFFIX);
+    // Without the variable, programs are looked for in these folders.
+    let folders = env::var_os("PATH").unwrap_or("/bin:/usr/bin".into());
+    env::split_paths(&folders).map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
 impl Oclgrind {
     pub fn new(launcher: Launcher<Job>) -> Self {
-        let program = format!("{}{}", COMMAND[0], env::consts::EXE_SUFFIX);
-        // Without the variable, programs are looked for in these folders.
-        let folders = env::var_os("PATH").unwrap_or("/bin:/usr/bin".into());
-        let is_installed = env::split_paths(&folders).any(|folder| folder.join(&program).is_file());
-        Self { launcher, is_installed }
+        Self { launcher, is_installed: program().is_some() }
     }
 
-    /// The only error is Ctrl-C. Any other trouble is a failed opinion.
-    pub fn consult(&self, lab: &Lab, source: &Source) -> Result<Opinion> {
+    /// On the lab's first few `cases`. The only error is Ctrl-C: other trouble is a failed opinion.
+    pub fn consult(&self, entrant: &Entrant, cases: usize) -> Result<Opinion> {
         if !self.is_installed {
             return Ok(Opinion::NotInstalled);
         }
-        match simulate(&self.launcher, lab, source) {
+        match simulate(&self.launcher, entrant, cases) {
             Err(Error::Interrupted) => Err(Error::Interrupted),
             Err(error) => Ok(failed(format!("Oclgrind does not work ({error})"))),
             opinion => opinion,
@@ -60,7 +66,7 @@ impl Oclgrind {
     }
 }
 
-fn simulate(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<Opinion> {
+fn simulate(launcher: &Launcher<Job>, entrant: &Entrant, cases: usize) -> Result<Opinion> {
     let no_log = |error| Error::Io(format!("there is no temporary file for its log: {error}"));
     let folder = tempfile::tempdir().map_err(no_log)?;
     let log_path = folder.path().join("log");
@@ -70,9 +76,8 @@ fn simulate(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<Opin
     let Some(device) = runner.inventory().devices().find(is_simulator).cloned() else {
         return Ok(failed("Oclgrind offers no device"));
     };
-    // Oclgrind knows the barrier only by its name in OpenCL C 1.2.
-    let source = Source::default().define("work_group_barrier", "barrier").then(source.clone());
-    let job = Job::Simulate { lab: lab.name.into(), source: source.clone() };
+    let entrant = entrant.for_oclgrind();
+    let job = Job::Simulate { entrant: entrant.clone(), cases };
     let attempt = Attempt::run(&mut runner, &device, &job);
     runner.retire();
     if attempt.error == Some(Error::Interrupted) {
@@ -80,8 +85,7 @@ fn simulate(launcher: &Launcher<Job>, lab: &Lab, source: &Source) -> Result<Opin
     }
     let log = fs::read(log_path).map_err(no_log)?;
     // The log names the source's parts by number, so it is read against the parts that were built.
-    let built = lab.with_group_size(lab.group_size, &source);
-    Ok(opinion(attempt, &built.restore_names(&String::from_utf8_lossy(&log))))
+    Ok(opinion(attempt, &entrant.source().restore_names(&String::from_utf8_lossy(&log))))
 }
 
 fn start_under_oclgrind(launcher: &Launcher<Job>, log_path: &Path) -> Result<Runner> {
@@ -106,9 +110,9 @@ fn opinion(attempt: Attempt, log: &str) -> Opinion {
         _ if log::why_it_gave_up(log).is_some() => {
             failed("it uses something that Oclgrind cannot simulate")
         }
-        Some(fault) if matches!(fault.verdict, Verdict::WrongResult | Verdict::InputChanged) => {
+        Some(fault) => {
             Opinion::Faulty(Finding { message: format!("On Oclgrind: {}", fault.message), ..fault })
         }
-        _ => Opinion::Clean,
+        None => Opinion::Clean,
     }
 }

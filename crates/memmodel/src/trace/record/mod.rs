@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod listener;
 mod plugin;
+#[cfg_attr(not(unix), expect(dead_code, reason = "no record arrives on this system"))]
 pub mod stream;
 
 use std::ffi::OsString;
@@ -107,7 +108,9 @@ fn command(plugin: &Plugin, listener: &Listener, watch: Watch) -> Vec<OsString> 
     let budget = if watch.sample { SAMPLE_INSTRUCTIONS } else { 0 };
     let mut socket = OsString::from("MEMMODEL_SOCKET=");
     socket.push(listener.path());
-    let mut words = vec!["env".into(), socket, format!("MEMMODEL_BUDGET={budget}").into()];
+    // Oclgrind's check for uninitialised values, if the user has it on, crashes on optimised code.
+    let mut words = ["env", "-u", "OCLGRIND_UNINITIALIZED"].map(OsString::from).to_vec();
+    words.extend([socket, format!("MEMMODEL_BUDGET={budget}").into()]);
     // Oclgrind's reports come through the recorder. Its limits are raised to those of a real card.
     let oclgrind = "oclgrind --log /dev/null --global-mem-size 4000000000 --local-mem-size 163840";
     words.extend(oclgrind.split(' ').map(OsString::from));

@@ -11,6 +11,8 @@ use std::{
 use clcore::{Error, Result, text};
 use tempfile::TempDir;
 
+use crate::check::oclgrind;
+
 const SOURCE: &str = include_str!("recorder.cpp");
 const FLAGS: [&str; 8] =
     ["-std=c++17", "-O1", "-fPIC", "-shared", "-fno-rtti", "-fno-access-control", "-x", "c++"];
@@ -24,10 +26,11 @@ pub struct Plugin {
 
 impl Plugin {
     pub fn get() -> Result<Self> {
-        let version = Command::new("oclgrind").arg("--version").output();
-        let Ok(version) = version else { return Err(not_installed(false)) };
+        let oclgrind = oclgrind::program().and_then(|path| path.metadata().ok());
+        let Some(oclgrind) = oclgrind else { return Err(not_installed(false)) };
         let mut hasher = DefaultHasher::new();
-        (SOURCE, FLAGS, version.stdout).hash(&mut hasher);
+        // Even the same version of Oclgrind, once rebuilt, may lay its classes out differently.
+        (SOURCE, FLAGS, oclgrind.len(), oclgrind.modified().ok()).hash(&mut hasher);
         let name = format!("recorder-{:016x}.so", hasher.finish());
 
         let cache = cache_folder();

@@ -37,6 +37,7 @@ Ref LLVMGetFirstBasicBlock(Ref), LLVMGetNextBasicBlock(Ref), LLVMGetBasicBlockTe
 Ref LLVMGetFirstInstruction(Ref), LLVMGetNextInstruction(Ref), LLVMGetInstructionParent(Ref);
 Ref LLVMIsATerminatorInst(Ref), LLVMIsACallInst(Ref), LLVMIsALoadInst(Ref), LLVMIsAStoreInst(Ref);
 Ref LLVMIsAGetElementPtrInst(Ref), LLVMIsABitCastInst(Ref), LLVMIsAConstantInt(Ref), LLVMIsAFunction(Ref);
+Ref LLVMIsAConstantExpr(Ref), LLVMIsAGlobalVariable(Ref);
 Ref LLVMGetCalledValue(Ref), LLVMTypeOf(Ref), LLVMGetOperand(Ref, unsigned), LLVMGetSuccessor(Ref, unsigned);
 int LLVMGetNumOperands(Ref), LLVMIsDeclaration(Ref), LLVMGetTypeKind(Ref);
 unsigned LLVMGetNumSuccessors(Ref), LLVMGetDebugLocLine(Ref), LLVMGetPointerAddressSpace(Ref);
@@ -69,6 +70,25 @@ bool has_constant_pointer(Ref instruction)
         Ref type = LLVMTypeOf(LLVMGetOperand(instruction, n));
         if (LLVMGetTypeKind(type) == LLVM_POINTER_TYPE && LLVMGetPointerAddressSpace(type) == AddrSpaceConstant)
             return true;
+    }
+    return false;
+}
+
+// The compiler keeps a private array's first values, or a switch's, in a constant table of its own.
+// Reading that is no use of constant memory on the kernel's part.
+bool reads_compilers_table(Ref instruction)
+{
+    if (Ref function = callee(instruction); function && !LLVMIsDeclaration(function))
+        return false;
+    for (int n = 0; n < LLVMGetNumOperands(instruction); n++) {
+        Ref base = LLVMGetOperand(instruction, n);
+        while (LLVMIsAGetElementPtrInst(base) || LLVMIsABitCastInst(base) || LLVMIsAConstantExpr(base))
+            base = LLVMGetOperand(base, 0);
+        size_t length = 0;
+        const char *name = LLVMIsAGlobalVariable(base) ? LLVMGetValueName2(base, &length) : "";
+        for (std::string_view prefix : {"__const.", "switch.table."})
+            if (std::string_view(name, length).substr(0, prefix.size()) == prefix)
+                return true;
     }
     return false;
 }
@@ -221,7 +241,7 @@ private:
             for (Ref at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
                 if (LLVMGetDebugLocLine(at) > 0)
                     located = at;
-                if (LLVMIsALoadInst(at) || LLVMIsAStoreInst(at) || LLVMIsACallInst(at))
+                if ((LLVMIsALoadInst(at) || LLVMIsAStoreInst(at) || LLVMIsACallInst(at)) && !reads_compilers_table(at))
                     describe_site(at, located ? located : function);
                 describe(callee(at), described);
             }

@@ -20,7 +20,7 @@ const COSTLY: f64 = 1.5;
 const NARROWEST_CODE: usize = 30;
 
 pub fn text(page: Page, report: &Report) -> String {
-    let mut out = page.wrap("", "", &about_model(&report.model));
+    let mut out = page.wrap("", "", &about_model(report));
     for kernel in &report.kernels {
         out += &format!("\n{}\n", page.fold(&format!("{}\n", title(kernel, text::heading))));
         if kernel.accesses.is_empty() {
@@ -37,10 +37,11 @@ pub fn text(page: Page, report: &Report) -> String {
     out + &conclusions(page, report)
 }
 
-fn about_model(model: &Model) -> String {
-    let Model { warp, sector_bytes, banks } = model;
+fn about_model(report: &Report) -> String {
+    let Model { warp, sector_bytes, banks } = report.model;
+    let device = text::clean(&report.device.name);
     format!(
-        "Counted on Oclgrind, for a model GPU: warps of {warp}, {sector_bytes}-byte sectors, {banks} banks."
+        "Counted on {device}, for a model GPU: warps of {warp}, {sector_bytes}-byte sectors, {banks} banks."
     )
 }
 

@@ -38,7 +38,7 @@ fn plain(text: &str) -> impl Iterator<Item = Line> {
 fn lines(report: &Report) -> Vec<Line> {
     let bold = |text: String| Line { text, bold: true, tint: None };
     let blank = " ".repeat(HEADING.len());
-    let mut lines: Vec<_> = plain(&about_model(&report.model)).collect();
+    let mut lines: Vec<_> = plain(&about_model(report)).collect();
     for kernel in &report.kernels {
         lines.extend([Line::default(), bold(title(kernel, str::to_string))]);
         for row in listing::rows(kernel) {
