@@ -1,4 +1,4 @@
-// WRONG (out_of_bounds): item 0 reads one slot past the array
+// WRONG (out_of_bounds or wrong_result): item 0 reads one slot past the array
 __kernel void reverse(__global int *out, __global const int *in)
 {
     __local int tmp[GROUP_SIZE];

@@ -1,4 +1,4 @@
-// WRONG (out_of_bounds): the last three items read past the local array
+// WRONG (out_of_bounds or wrong_result): the last three items read past the local array
 #define GROUP_SIZE 64
 __constant int factors[4] = {1, -1, 2, -2};
 
