@@ -4,25 +4,21 @@ use std::path::{Path, PathBuf};
 
 use clcore::{
     Error, Result, Source,
-    cli::{Args, Command, DEFINE, Flag, JSON, PREAMBLE, Table},
-    text, units,
+    cli::{Args, Command, DEFINE, Flag, PREAMBLE, Table},
+    text,
 };
 
 use crate::{
-    check::{self, Answer},
-    demo,
-    labs::{self, Lab, spaces},
-    launch, time, trace,
+    check, demo,
+    labs::{self, Lab},
+    launch::{self, flags::Surroundings},
+    time, trace,
 };
 
 const KERNEL: Flag = Flag::value("--kernel", "FILE", "run your own MemoryModel kernel");
 const WIDTH: Flag = Flag::value("--width", "N", "the number of elements, a multiple of 64");
-const MIN_SPEED: Flag =
-    Flag::value("--min-speed", "SHARE", "fail below this much of the solution's speed");
-const CSV: Flag = Flag::switch("--csv", "print a row for each file");
 
 const MAX_WIDTH: u64 = 1 << 20;
-const MAX_FILES: usize = 10_000;
 /// It is near its group's end, so that the wrap-around shows.
 const DEFAULT_ITEM: usize = 126;
 
@@ -37,6 +33,8 @@ pub enum Mode {
     Trace,
     Time,
     Solution,
+    New,
+    Verify,
     Show,
 }
 
@@ -45,17 +43,19 @@ pub enum Request {
     Demo(demo::Request),
     Explain { item: usize },
     List,
-    Start(&'static Lab),
-    Check(check::Request),
-    Run(&'static Lab),
+    Start(Lab),
+    Check(check::flags::Request),
+    Run(Lab),
     Trace(trace::flags::Request),
     Time(time::Request),
-    Solution(&'static Lab),
+    Solution(Lab),
+    New(PathBuf),
+    Verify(Lab),
     Show(PathBuf),
 }
 
 pub fn table() -> Table<Mode> {
-    let about = "How do OpenCL's address spaces work, and is my kernel right?";
+    let about = "How does my OpenCL kernel use memory, and is it right?";
     Table::new("memmodel", env!("CARGO_PKG_VERSION"), about)
         .command(
             Mode::Demo,
@@ -82,17 +82,17 @@ pub fn table() -> Table<Mode> {
         )
         .command(
             Mode::Check,
-            Command::new("check", "judge answers to a lab")
+            Command::new("check", "judge answers to a lab: files, or a class's folder")
                 .operands("LAB FILE...")
-                .flags(&[CSV, MIN_SPEED, DEFINE, PREAMBLE])
+                .flags(&check::flags::ALL)
                 .examples(&[
                     "memmodel check reduce reduce.cl",
-                    "memmodel check transpose class/*.cl --csv --min-speed 50%",
+                    "memmodel check transpose class --no-timing --csv --feedback reports",
                 ]),
         )
         .command(
             Mode::Run,
-            Command::new("run", "time the solution beside the naive kernel")
+            Command::new("run", "count and time the solution beside the naive kernel")
                 .operands("LAB")
                 .examples(&["memmodel run transpose"]),
         )
@@ -103,6 +103,7 @@ pub fn table() -> Table<Mode> {
                 .flags(launch::flags::with(&trace::flags::OWN))
                 .examples(&[
                     "memmodel trace transpose.cl --global 64,64 --local 16,16 --arg n=64",
+                    "memmodel trace transpose transpose.cl",
                     "memmodel trace --max-waste 2 -- python3 nbody.py --steps 1",
                 ]),
         )
@@ -123,6 +124,18 @@ pub fn table() -> Table<Mode> {
                 .examples(&["memmodel solution reduce"]),
         )
         .command(
+            Mode::New,
+            Command::new("new", "write a lab of your own, as a folder to edit")
+                .operands("NAME")
+                .examples(&["memmodel new blur"]),
+        )
+        .command(
+            Mode::Verify,
+            Command::new("verify", "see that a lab's starter fails and its solution passes")
+                .operands("LAB")
+                .examples(&["memmodel verify blur"]),
+        )
+        .command(
             Mode::Show,
             Command::new("show", "print a result saved with --json")
                 .operands("FILE")
@@ -136,42 +149,44 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
         Mode::Explain => Request::Explain { item: item(args)? },
         Mode::List => Request::List,
         Mode::Start => Request::Start(lab(args)?),
-        Mode::Check => Request::Check(check_request(args)?),
+        Mode::Check => Request::Check(check::flags::read(args)?),
         Mode::Run => Request::Run(lab(args)?),
         Mode::Trace => Request::Trace(trace::flags::read(args)?),
         Mode::Time => Request::Time(time::flags::read(args)?),
         Mode::Solution => Request::Solution(lab(args)?),
+        Mode::New => Request::New(PathBuf::from(&args.operands()[0])),
+        Mode::Verify => Request::Verify(lab(args)?),
         Mode::Show => Request::Show(PathBuf::from(&args.operands()[0])),
     })
 }
 
-fn lab(args: &Args) -> Result<&'static Lab> {
-    labs::find(&args.operands()[0].to_string_lossy())
+fn lab(args: &Args) -> Result<Lab> {
+    labs::find(&args.operands()[0])
 }
 
 fn demo_request(args: &Args) -> Result<demo::Request> {
     let width = width(args)?;
-    let preamble = args.preamble()?;
     let path = args.path(&KERNEL);
     let kernel = match &path {
-        Some(path) => Source::read(path)?,
-        None => (spaces::LAB.solution)(),
+        Some(path) => Surroundings::read(args)?.around(path, Source::read(path)?)?,
+        None => Surroundings::read(args)?
+            .around(Path::new(""), demo::lab().require_solution()?.clone())?,
     };
     let user_code = match &path {
         Some(path) => Some(text::path(path)),
-        None if preamble != Source::default() => Some("the preamble".into()),
+        None if args.has(&PREAMBLE) || args.has(&DEFINE) => Some("the preamble".into()),
         None => None,
     };
-    Ok(demo::Request { source: preamble.then(kernel), width, user_code })
+    Ok(demo::Request { kernel, width, user_code })
 }
 
 fn width(args: &Args) -> Result<usize> {
-    let given = args.number(&WIDTH, spaces::GROUP as u64..=MAX_WIDTH)?;
+    let given = args.number(&WIDTH, demo::GROUP as u64..=MAX_WIDTH)?;
     let width = given.map_or(demo::ITEMS, |width| width as usize);
-    if !width.is_multiple_of(spaces::GROUP) {
+    if !width.is_multiple_of(demo::GROUP) {
         return Err(Error::Usage(format!(
             "--width '{width}': it must be a multiple of {}",
-            spaces::GROUP
+            demo::GROUP
         )));
     }
     Ok(width)
@@ -188,29 +203,4 @@ fn item(args: &Args) -> Result<usize> {
             demo::ITEMS - 1
         ))),
     }
-}
-
-fn check_request(args: &Args) -> Result<check::Request> {
-    args.exclusive(&CSV, &[JSON])?;
-    let lab = lab(args)?;
-    let min_speed = args.value(&MIN_SPEED, parse_share)?;
-    let paths = &args.operands()[1..];
-    if paths.len() > MAX_FILES {
-        return Err(Error::Usage(format!("the limit is {MAX_FILES} files")));
-    }
-    let preamble = args.preamble()?;
-    let answers: Vec<_> = paths.iter().map(|path| Answer::new(Path::new(path))).collect();
-    // An unreadable file among others gets a verdict. With nothing to judge, it is an error.
-    if answers.iter().all(|answer| answer.read().is_err()) {
-        answers[0].read()?;
-    }
-    Ok(check::Request { lab, preamble, answers, min_speed, csv: args.has(&CSV) })
-}
-
-fn parse_share(text: &str) -> std::result::Result<f64, String> {
-    let share =
-        if text.contains('%') { units::parse_percent(text).ok() } else { text.parse().ok() };
-    share
-        .filter(|share| (0.001..=10.0).contains(share))
-        .ok_or("expected a share up to 10, such as 0.5 or 50%".into())
 }

@@ -7,12 +7,9 @@ use clcore::{
 
 use crate::{
     check, demo,
-    labs::{self, Lab},
     report::{Detail, Entry, Finding, Report},
     run, time,
 };
-
-const LAB_NAME_COLUMNS: usize = 11;
 
 pub fn entry(page: Page, entry: &Entry) -> String {
     match entry {
@@ -26,7 +23,10 @@ pub fn report(page: Page, report: &Report) -> String {
     let body = match &report.detail {
         Detail::Check { files } => check::render::files(page, files),
         Detail::Run { elements, variants, .. } => {
-            run::render::comparison(page, &report.lab, *elements, variants)
+            run::render::comparison(page, report.device.kind, &report.lab, *elements, variants)
+        }
+        Detail::Verify { starter, reference, solution } => {
+            check::verify::text(page, report.passed, starter, reference, solution.as_deref())
         }
         Detail::Explain { trace } => demo::diagram::draw(page, trace),
         Detail::Demo { input, output, fault, .. } => {
@@ -40,17 +40,6 @@ pub fn report(page: Page, report: &Report) -> String {
 
 pub fn using(page: Page, device: &Identity) -> String {
     page.fold(&format!("Using device: {device}\n"))
-}
-
-pub fn labs(page: Page) -> String {
-    let indent = " ".repeat(LAB_NAME_COLUMNS);
-    let row =
-        |lab: &Lab| page.wrap(&format!("{:LAB_NAME_COLUMNS$}", lab.name), &indent, lab.teaches);
-    labs::ALL.map(row).concat() + &page.fold("\nBegin with `memmodel start LAB`.\n")
-}
-
-pub fn started(page: Page, lab: &Lab, file: &str) -> String {
-    page.fold(&format!("Wrote {file}. Edit it, then run: memmodel check {} {file}\n", lab.name))
 }
 
 /// OpenCL C that still builds when it is copied from a terminal: a long comment goes on as a comment.

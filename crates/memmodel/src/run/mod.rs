@@ -1,7 +1,6 @@
 //! `memmodel run`: a lab's naive kernels and its solution, timed one after another.
 
 pub mod render;
-pub mod worker;
 
 use clcore::{DeviceEntry, Error, Result, app, worker::Progress};
 
@@ -11,7 +10,8 @@ use crate::{
     labs::{Lab, Step},
     present,
     report::{Detail, Report, Variant},
-    worker::Job,
+    trace,
+    worker::{Author, Entrant, Job},
 };
 
 pub fn time_variants(app: &mut App, lab: &Lab) -> Result<()> {
@@ -33,29 +33,38 @@ fn measure(
     device: &DeviceEntry,
     lab: &Lab,
 ) -> (Report, Option<Error>) {
-    let solution = Step { name: "solution", source: lab.solution };
-    let steps: Vec<_> = lab.steps.iter().chain([&solution]).collect();
+    let steps = steps(lab);
     let mut elements = 0;
     let mut variants = Vec::new();
     let mut notes = Vec::new();
     let mut error = None;
     let progress = Progress::new(&app.settings());
+    let tracer = trace::tracer_or_why_not(&app.launcher());
     for step in &steps {
-        progress.set(variants.len() as f64 / steps.len() as f64, step.name);
-        let job = Job::Time { lab: lab.name.into(), source: (step.source)() };
-        let attempt = match Attempt::run(runner, device, &job).blame_driver() {
+        progress.set(variants.len() as f64 / steps.len() as f64, &step.name);
+        let entrant = Entrant::new(&lab.exercise, lab.exercise.own(&step.source), Author::Lab);
+        let attempt = Attempt::run(runner, device, &Job::Time(entrant.clone()));
+        // A teacher's kernel may crash or fail to build through no fault of the driver's.
+        let attempt =
+            if lab.exercise.is_built_in { attempt.blame_driver() } else { attempt.blame_kernel() };
+        let attempt = match attempt {
             Ok(attempt) => attempt,
             Err(cause) => {
                 error = Some(cause);
                 break;
             }
         };
+        let tracer = tracer.as_ref().ok().and_then(|tracer| tracer.as_ref().ok());
+        let counted =
+            tracer.and_then(|tracer| trace::count_first_case(tracer, &entrant, true).ok());
         elements = elements.max(attempt.elements);
         variants.push(Variant {
-            name: step.name.into(),
+            name: step.name.clone(),
             time_s: attempt.time_s(),
             samples_s: attempt.samples_s,
             fault: attempt.fault,
+            racy: step.racy || counted.as_ref().is_some_and(|counted| counted.has_a_race),
+            totals: counted.map(|counted| counted.kernel.totals),
         });
         // Notes are about the driver, so every kernel repeats them, with figures of its own.
         if attempt.notes.len() > notes.len() {
@@ -64,17 +73,38 @@ fn measure(
     }
     drop(progress);
 
+    if let Ok(Err(why)) = tracer {
+        notes.push(format!("There are no counts, because {why}."));
+    }
+    if clcore::worker::is_interrupted() {
+        error = Some(Error::Interrupted);
+    }
     for note in &notes {
         app::notice("warning", note);
     }
     // Only the solution must be right, since a naive kernel may be wrong on purpose.
-    let passed =
-        error.is_none() && variants.last().is_some_and(|solution| solution.fault.is_none());
+    let is_right = |last: &Variant| last.fault.is_none() || (lab.solution.is_none() && last.racy);
+    let passed = error.is_none() && variants.last().is_some_and(is_right);
     let report = Report {
         device: device.identity.clone(),
-        lab: lab.name.into(),
+        lab: lab.name.clone(),
         passed,
         detail: Detail::Run { elements, variants, notes },
     };
     (report, error)
+}
+
+/// A lab that lists no steps starts from its reference.
+fn steps(lab: &Lab) -> Vec<Step> {
+    let plain = |name: &str, source: &clcore::Source| Step {
+        name: name.into(),
+        source: source.clone(),
+        racy: false,
+    };
+    let mut steps = lab.steps.clone();
+    if steps.is_empty() {
+        steps.push(plain("reference", &lab.exercise.reference.source));
+    }
+    steps.extend(lab.solution.iter().map(|source| plain("solution", source)));
+    steps
 }

@@ -1,23 +1,45 @@
 //! The variants of a lab, side by side.
 
 use clcore::{
+    DeviceKind,
     text::{self, Page, clean},
     timing,
     units::significant,
 };
 
-use crate::{render, report::Variant};
+use crate::{
+    render,
+    report::Variant,
+    trace::report::{Class, Measure},
+};
 
-/// What a row takes without its bar, with a margin on either side of that.
+/// What a row takes without its counts and its bar, with a margin on either side of that.
 const COLUMNS_BESIDE_BAR: usize = 52;
+const COUNT_COLUMNS: usize = 8;
+const SHORTEST_BAR: usize = 8;
 const LONGEST_BAR: usize = 28;
 
-pub fn comparison(page: Page, lab: &str, elements: usize, variants: &[Variant]) -> String {
+/// The columns of counts: what each adds up, its heading, and what that means.
+const COSTS: [(Measure, &str, &str); 4] = [
+    (Measure::Sectors, "sectors", "sectors of global memory"),
+    (Measure::Passes, "passes", "passes through local memory's banks"),
+    (Measure::Words, "words", "words of constant memory"),
+    (Measure::Pile, "turns", "turns that atomics take"),
+];
+
+pub fn comparison(
+    page: Page,
+    device: DeviceKind,
+    lab: &str,
+    elements: u64,
+    variants: &[Variant],
+) -> String {
     let mut out = page.fold(&format!(
         "Lab {}, on {elements} elements. Every result is checked; times are medians.\n\n",
         clean(lab)
     ));
     out += &page.fold(&table(page, variants));
+    out.extend(remarks(device, variants).iter().map(|remark| page.wrap("", "", remark)));
     for variant in variants {
         if let Some(fault) = &variant.fault {
             out += &format!("\n{}:\n{}", clean(&variant.name), render::finding(page, fault));
@@ -26,38 +48,86 @@ pub fn comparison(page: Page, lab: &str, elements: usize, variants: &[Variant]) 
     out
 }
 
+fn cost(variant: &Variant, measure: Measure) -> Option<u64> {
+    let totals = variant.totals.as_ref()?;
+    let classes = Class::ALL.into_iter().filter(|class| class.measure() == measure);
+    Some(classes.filter_map(|class| totals.get(&class.key())).map(|counts| counts.cost).sum())
+}
+
+/// Those of [`COSTS`] that any variant has.
+fn costs_in_use(variants: &[Variant]) -> Vec<(Measure, &'static str, &'static str)> {
+    let is_used = |measure| variants.iter().any(|variant| cost(variant, measure) > Some(0));
+    COSTS.into_iter().filter(|(measure, ..)| is_used(*measure)).collect()
+}
+
 fn table(page: Page, variants: &[Variant]) -> String {
-    let times_s = || variants.iter().filter_map(|variant| variant.time_s);
+    // A kernel with a race saves the very work that would make it right.
+    let times_s =
+        || variants.iter().filter(|variant| !variant.racy).filter_map(|variant| variant.time_s);
     let baseline_s = times_s().next().unwrap_or(0.0);
     let fastest_s = times_s().fold(f64::INFINITY, f64::min);
-    let mut any_noisy = false;
-    let mut out = format!("{:<20}{:>10}{:>8}{:>10}\n", "kernel", "ms", "spread", "speed-up");
+    let costs = costs_in_use(variants);
+    let mut out = format!("{:<20}{:>10}{:>8}{:>10}", "kernel", "ms", "spread", "speed-up");
+    out.extend(costs.iter().map(|(_, heading, _)| format!("{heading:>COUNT_COLUMNS$}")));
     for variant in variants {
-        let name = clean(&variant.name);
-        let Some(time_s) = variant.time_s else {
-            out += &format!("{name:<20}{:>10}\n", "wrong");
-            continue;
+        let mut bar = String::new();
+        let times = match variant.time_s {
+            None => format!("{:>10}", "wrong"),
+            Some(time_s) => {
+                let spread = 100.0 * timing::spread(&variant.samples_s);
+                let mark = if timing::is_noisy(&variant.samples_s) { "~" } else { " " };
+                let mut speed_up = "racy".to_string();
+                if !variant.racy {
+                    speed_up = format!("{:.2}x", baseline_s / time_s);
+                    bar = speed_bar(page, costs.len(), fastest_s / time_s);
+                }
+                format!("{:>10}{spread:>6.1}%{mark}{speed_up:>10}", significant(1e3 * time_s))
+            }
         };
-        let milliseconds = significant(1e3 * time_s);
-        let spread = 100.0 * timing::spread(&variant.samples_s);
-        let noisy = timing::is_noisy(&variant.samples_s);
-        let mark = if noisy { "~" } else { " " };
-        let speed_up = baseline_s / time_s;
-        let bar = speed_bar(page, fastest_s / time_s);
-        out += &format!("{name:<20}{milliseconds:>10}{spread:>6.1}%{mark}{speed_up:>9.2}x{bar}\n");
-        any_noisy |= noisy;
+        let counts = costs.iter().map(|(measure, ..)| {
+            cost(variant, *measure).map_or("-".into(), |cost| cost.to_string())
+        });
+        let counts: String =
+            counts.map(|count| format!(" {count:>0$}", COUNT_COLUMNS - 1)).collect();
+        out += format!("\n{:<20}{times:<28}{counts}{bar}", clean(&variant.name)).trim_end();
     }
-    if any_noisy {
-        out += "~ marks a noisy time.\n";
+    out + "\n"
+}
+
+fn remarks(device: DeviceKind, variants: &[Variant]) -> Vec<String> {
+    let timed = || variants.iter().filter(|variant| variant.time_s.is_some());
+    let mut remarks = Vec::new();
+    if timed().any(|variant| timing::is_noisy(&variant.samples_s)) {
+        remarks.push("~ marks a noisy time.".into());
     }
-    out
+    if timed().any(|variant| variant.racy) {
+        remarks.push("A racy kernel was right only by luck, so its time is no yardstick.".into());
+    }
+    let meanings: Vec<_> = costs_in_use(variants).iter().map(|(.., meaning)| *meaning).collect();
+    if !meanings.is_empty() {
+        remarks.push(format!(
+            "The counts are what a GPU would pay on the lab's first, small case: {}.",
+            meanings.join("; ")
+        ));
+    }
+    if matches!(device, DeviceKind::Cpu | DeviceKind::Simulator) {
+        let counts = if meanings.is_empty() { "`memmodel trace`'s counts" } else { "the counts" };
+        remarks.push(format!(
+            "A CPU's times teach nothing about these techniques: it runs a group's items one after \
+             another, and has neither sectors nor banks. Go by {counts}."
+        ));
+    }
+    remarks
 }
 
 /// The bar stands beside the speed-up, so it shows speed too. Only a terminal with room gets one.
-fn speed_bar(page: Page, share_of_fastest: f64) -> String {
-    match page.terminal_width().and_then(|width| width.checked_sub(COLUMNS_BESIDE_BAR)) {
-        Some(room) => format!("  {}", text::bar(share_of_fastest, room.min(LONGEST_BAR))),
-        None => String::new(),
+fn speed_bar(page: Page, counts: usize, share_of_fastest: f64) -> String {
+    let taken = COLUMNS_BESIDE_BAR + counts * COUNT_COLUMNS;
+    match page.terminal_width().map(|width| width.saturating_sub(taken)) {
+        Some(room @ SHORTEST_BAR..) => {
+            format!("  {}", text::bar(share_of_fastest, room.min(LONGEST_BAR)))
+        }
+        _ => String::new(),
     }
 }
 
@@ -72,6 +142,8 @@ mod tests {
             time_s: Some(time_s),
             samples_s: vec![time_s; 5],
             fault: None,
+            racy: false,
+            totals: None,
         });
         let table = table(Page::terminal(80), &variants);
         let bars: Vec<_> = table.lines().skip(1).map(|row| row.matches('█').count()).collect();

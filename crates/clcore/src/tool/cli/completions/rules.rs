@@ -4,7 +4,7 @@ use super::SHELLS;
 use crate::cli::{COMMON, Command, DEVICE, Flag, Tool};
 
 /// The names in a table that stand for a path. The last four are the sides of a comparison.
-const PATH_NAMES: [&str; 6] = ["FILE", "FOLDER", "OLD", "NEW", "A", "B"];
+const PATH_NAMES: [&str; 7] = ["FILE", "FOLDER", "LAB", "OLD", "NEW", "A", "B"];
 const SELECTORS: [&str; 7] = ["best", "first", "all", "gpu", "cpu", "accelerator", "ask"];
 
 /// What to offer where `COMMAND:SLOT` matches one of the patterns. The first such rule counts.
