@@ -131,7 +131,7 @@ pub fn table() -> Table<Mode> {
         )
         .command(
             Mode::Verify,
-            Command::new("verify", "see that a lab's starter fails and its solution passes")
+            Command::new("verify", "test a lab: its starter fails, its solution passes")
                 .operands("LAB")
                 .examples(&["memmodel verify blur"]),
         )

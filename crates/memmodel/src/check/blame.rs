@@ -3,6 +3,9 @@
 use super::oclgrind::Opinion;
 use crate::report::{Finding, Verdict};
 
+/// How both Oclgrind's cause and the guess begin where they agree.
+const NO_BARRIER: &str = "a missing barrier";
+
 /// The fault to report. What else was seen goes to `notes`.
 pub fn reconcile(
     on_device: Option<Finding>,
@@ -10,10 +13,10 @@ pub fn reconcile(
     notes: &mut Vec<String>,
 ) -> Option<Finding> {
     match (on_device, opinion) {
-        (Some(on_device), Opinion::Faulty(simulated)) => {
-            Some(more_telling(on_device, simulated, notes))
+        (Some(on_device), Opinion::Faulty { fault, is_right }) => {
+            Some(more_telling(on_device, fault, is_right, notes))
         }
-        (None, Opinion::Faulty(simulated)) => Some(simulated),
+        (None, Opinion::Faulty { fault, .. }) => Some(fault),
         (on_device, Opinion::Clean) => on_device,
         (on_device, Opinion::NotInstalled) => {
             notes.push("Races were not checked: Oclgrind is not installed.".into());
@@ -26,10 +29,21 @@ pub fn reconcile(
     }
 }
 
-fn more_telling(mut on_device: Finding, simulated: Finding, notes: &mut Vec<String>) -> Finding {
+fn more_telling(
+    mut on_device: Finding,
+    simulated: Finding,
+    is_right_on_oclgrind: bool,
+    notes: &mut Vec<String>,
+) -> Finding {
+    let explains_it = match simulated.verdict {
+        // After that a device may do anything, even write where the kernel does not.
+        Verdict::DivergentBarrier => true,
+        // Where the value happens to be zero all is well, so nothing else is wrong.
+        Verdict::Uninitialised | Verdict::Undefined => is_right_on_oclgrind,
+        _ => false,
+    };
     match simulated.verdict {
-        // After these a device may do anything, even write where the kernel does not.
-        Verdict::DivergentBarrier | Verdict::Uninitialised | Verdict::Undefined => {
+        _ if explains_it => {
             notes.push(format!("Likely because of that: {}", on_device.message));
             simulated
         }
@@ -42,6 +56,8 @@ fn more_telling(mut on_device: Finding, simulated: Finding, notes: &mut Vec<Stri
                 None => simulated.message,
             };
             let guess = on_device.cause.replace(seen.trim_end_matches('.').into());
+            let guess = guess
+                .filter(|guess| !(guess.starts_with(NO_BARRIER) && seen.starts_with(NO_BARRIER)));
             notes.extend(guess.map(|guess| {
                 let full_stop = if guess.ends_with('?') { "" } else { "." };
                 format!("The wrong cells also fit this: {guess}{full_stop}")

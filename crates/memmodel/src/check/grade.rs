@@ -100,8 +100,9 @@ impl<'a> Grader<'a> {
             Ok((_, Some(Finding { message, .. }))) | Err(Error::WrongData(message)) => message,
             Err(error) => return Err(error),
         };
+        let advice = if exercise.is_built_in { "" } else { " `memmodel verify` tells more." };
         Err(Error::WrongData(format!(
-            "the {what} fails on this device, so nothing can be judged. {why}"
+            "the {what} fails on this device, so nothing can be judged. {why}{advice}"
         )))
     }
 
@@ -175,7 +176,7 @@ impl<'a> Grader<'a> {
         let cleared = on_device.take_if(|_| is_in_doubt && matches!(opinion, Opinion::Clean));
         attempt.notes.extend(cleared.as_ref().map(blame::on_the_driver));
         Ok(Examination {
-            races_checked: matches!(opinion, Opinion::Clean | Opinion::Faulty(_)),
+            races_checked: matches!(opinion, Opinion::Clean | Opinion::Faulty { .. }),
             driver_is_suspect: cleared.is_some(),
             trouble: match &opinion {
                 Opinion::Failed { why } => Some(why.clone()),

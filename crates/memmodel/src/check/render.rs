@@ -64,7 +64,17 @@ pub fn body(page: Page, result: &FileResult) -> String {
         for judged in goals.iter().filter(|goal| goal.met.is_some()) {
             out += &page.wrap("  ", "    ", &goal(judged));
         }
-        out += &format!("  Score: {} of {}.\n", points(*score), points(*max_score));
+        let on_trust: f64 =
+            goals.iter().filter(|goal| goal.met.is_none()).map(|goal| goal.earned).sum();
+        let doubt = if on_trust > 0.0 {
+            format!(", with {} for goals that were not measured", points(on_trust))
+        } else {
+            String::new()
+        };
+        out += &render::indented(
+            page,
+            &format!("Score: {} of {}{doubt}.", points(*score), points(*max_score)),
+        );
     }
     out
 }

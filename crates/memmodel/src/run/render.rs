@@ -7,11 +7,7 @@ use clcore::{
     units::significant,
 };
 
-use crate::{
-    render,
-    report::Variant,
-    trace::report::{Class, Measure},
-};
+use crate::{render, report::Variant};
 
 /// What a row takes without its counts and its bar, with a margin on either side of that.
 const COLUMNS_BESIDE_BAR: usize = 52;
@@ -19,13 +15,50 @@ const COUNT_COLUMNS: usize = 8;
 const SHORTEST_BAR: usize = 8;
 const LONGEST_BAR: usize = 28;
 
-/// The columns of counts: what each adds up, its heading, and what that means.
-const COSTS: [(Measure, &str, &str); 4] = [
-    (Measure::Sectors, "sectors", "sectors of global memory"),
-    (Measure::Passes, "passes", "passes through local memory's banks"),
-    (Measure::Words, "words", "words of constant memory"),
-    (Measure::Pile, "turns", "turns that atomics take"),
+/// A column of counts.
+struct Cost {
+    heading: &'static str,
+    meaning: &'static str,
+    /// The keys of the totals that it adds up.
+    classes: &'static [&'static str],
+}
+
+const COSTS: [Cost; 5] = [
+    Cost {
+        heading: "sectors",
+        meaning: "sectors of global memory",
+        classes: &["global_load", "global_store"],
+    },
+    Cost {
+        heading: "passes",
+        meaning: "passes through local memory's banks",
+        classes: &["local_load", "local_store"],
+    },
+    Cost { heading: "words", meaning: "words of constant memory", classes: &["constant_load"] },
+    Cost {
+        heading: "g-turns",
+        meaning: "turns that global atomics take",
+        classes: &["global_atomic"],
+    },
+    Cost {
+        heading: "l-turns",
+        meaning: "turns that local atomics take",
+        classes: &["local_atomic"],
+    },
 ];
+
+impl Cost {
+    fn of(&self, variant: &Variant) -> Option<u64> {
+        let totals = variant.totals.as_ref()?;
+        Some(
+            self.classes
+                .iter()
+                .filter_map(|class| totals.get(*class))
+                .map(|counts| counts.cost)
+                .sum(),
+        )
+    }
+}
 
 pub fn comparison(
     page: Page,
@@ -48,16 +81,10 @@ pub fn comparison(
     out
 }
 
-fn cost(variant: &Variant, measure: Measure) -> Option<u64> {
-    let totals = variant.totals.as_ref()?;
-    let classes = Class::ALL.into_iter().filter(|class| class.measure() == measure);
-    Some(classes.filter_map(|class| totals.get(&class.key())).map(|counts| counts.cost).sum())
-}
-
-/// Those of [`COSTS`] that any variant has.
-fn costs_in_use(variants: &[Variant]) -> Vec<(Measure, &'static str, &'static str)> {
-    let is_used = |measure| variants.iter().any(|variant| cost(variant, measure) > Some(0));
-    COSTS.into_iter().filter(|(measure, ..)| is_used(*measure)).collect()
+/// Those that any variant has.
+fn costs_in_use(variants: &[Variant]) -> Vec<Cost> {
+    let is_used = |cost: &Cost| variants.iter().any(|variant| cost.of(variant) > Some(0));
+    COSTS.into_iter().filter(is_used).collect()
 }
 
 fn table(page: Page, variants: &[Variant]) -> String {
@@ -68,7 +95,7 @@ fn table(page: Page, variants: &[Variant]) -> String {
     let fastest_s = times_s().fold(f64::INFINITY, f64::min);
     let costs = costs_in_use(variants);
     let mut out = format!("{:<20}{:>10}{:>8}{:>10}", "kernel", "ms", "spread", "speed-up");
-    out.extend(costs.iter().map(|(_, heading, _)| format!("{heading:>COUNT_COLUMNS$}")));
+    out.extend(costs.iter().map(|cost| format!("{:>COUNT_COLUMNS$}", cost.heading)));
     for variant in variants {
         let mut bar = String::new();
         let times = match variant.time_s {
@@ -84,9 +111,8 @@ fn table(page: Page, variants: &[Variant]) -> String {
                 format!("{:>10}{spread:>6.1}%{mark}{speed_up:>10}", significant(1e3 * time_s))
             }
         };
-        let counts = costs.iter().map(|(measure, ..)| {
-            cost(variant, *measure).map_or("-".into(), |cost| cost.to_string())
-        });
+        let counts =
+            costs.iter().map(|cost| cost.of(variant).map_or("-".into(), |cost| cost.to_string()));
         let counts: String =
             counts.map(|count| format!(" {count:>0$}", COUNT_COLUMNS - 1)).collect();
         out += format!("\n{:<20}{times:<28}{counts}{bar}", clean(&variant.name)).trim_end();
@@ -103,7 +129,7 @@ fn remarks(device: DeviceKind, variants: &[Variant]) -> Vec<String> {
     if timed().any(|variant| variant.racy) {
         remarks.push("A racy kernel was right only by luck, so its time is no yardstick.".into());
     }
-    let meanings: Vec<_> = costs_in_use(variants).iter().map(|(.., meaning)| *meaning).collect();
+    let meanings: Vec<_> = costs_in_use(variants).iter().map(|cost| cost.meaning).collect();
     if !meanings.is_empty() {
         remarks.push(format!(
             "The counts are what a GPU would pay on the lab's first, small case: {}.",

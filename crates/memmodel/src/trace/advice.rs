@@ -90,6 +90,13 @@ fn sectors(request: &Request, model: &Model) -> (Pattern, String) {
                  elements, or go through a tile in local memory."
             ),
         ),
+        Some(0) => (
+            Pattern::Scattered,
+            format!(
+                "{uses}: its items share a few words, which lie far apart. If their neighbours are \
+                 wanted next, copy them all to a tile in local memory first."
+            ),
+        ),
         Some(_) => (
             Pattern::Scattered,
             format!(

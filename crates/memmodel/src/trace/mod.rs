@@ -28,7 +28,7 @@ use report::Report;
 
 use crate::{
     App, attempt,
-    check::{self, oclgrind::log},
+    check::oclgrind::log,
     launch::Launch,
     report::{Finding, Verdict},
     words::Words,
@@ -81,11 +81,7 @@ pub fn trace(app: &mut App, request: &Request) -> Result<()> {
         notes: std::mem::take(&mut run.notes),
     };
     if let (Subject::Lab { lab, .. }, [kernel]) = (&request.subject, &report.kernels[..]) {
-        report.notes.extend(
-            lab.goals
-                .iter()
-                .map(|goal| check::render::goal(&check::goals::by_counts(goal, kernel))),
-        );
+        report.notes.extend(of_lab::notes(lab, kernel));
     }
     let error = run.error.take().or_else(|| uncounted(&run.recording, &log, &report));
     let is_wrong = !report.faults.is_empty() || report.too_wasteful().next().is_some();

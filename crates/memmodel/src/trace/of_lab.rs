@@ -1,4 +1,4 @@
-//! Counts for `check` and `run`, which go on without them where the tracer cannot run.
+//! Tracing a lab's first case. `check` and `run` go on without counts where the tracer cannot run.
 
 use clcore::{Error, Result, worker::Launcher};
 
@@ -7,7 +7,8 @@ use super::{
     report::KernelTrace,
 };
 use crate::{
-    check::oclgrind::log,
+    check::{goals, oclgrind::log, render},
+    labs::Lab,
     report::Verdict,
     worker::{Entrant, Job},
 };
@@ -42,4 +43,17 @@ pub fn count_first_case(tracer: &Tracer, entrant: &Entrant, races: bool) -> Resu
         }
         (_, why) => Err(Error::Unsupported(why.unwrap_or("it makes too many accesses".into()))),
     }
+}
+
+/// How `kernel` stands with each of the lab's goals.
+pub fn notes(lab: &Lab, kernel: &KernelTrace) -> Vec<String> {
+    let mut notes = Vec::new();
+    for goal in &lab.goals {
+        let judged = goals::by_counts(goal, kernel);
+        let hint = goal.hint.as_ref().filter(|_| judged.met == Some(false));
+        notes
+            .push(render::goal(&judged) + &hint.map(|hint| format!(" {hint}")).unwrap_or_default());
+    }
+    notes.push("A trace does not say whether the output is right. `memmodel check` does.".into());
+    notes
 }

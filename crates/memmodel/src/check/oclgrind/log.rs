@@ -84,7 +84,11 @@ pub fn faults(log: &str) -> Vec<Finding> {
     let mut faults = Vec::new();
     for report in &reports {
         let fault = describe(rank(report).map_or(&UNRECOGNISED, |n| &GRAVEST_FIRST[n]), report);
-        if faults.len() < MOST_FAULTS && !faults.contains(&fault) {
+        // One mistake on a line may be reported in several ways.
+        let place = |fault: &Finding| {
+            (fault.verdict, fault.message.rsplit(", at ").next().map(String::from))
+        };
+        if faults.len() < MOST_FAULTS && !faults.iter().any(|known| place(known) == place(&fault)) {
             faults.push(fault);
         }
     }
@@ -105,7 +109,7 @@ fn describe(kind: &Kind, report: &[&str]) -> Finding {
     );
     let is_local_race = kind.verdict == Verdict::Race && headline.contains("local memory");
     let cause = is_local_race.then(|| {
-        "a missing barrier with CLK_LOCAL_MEM_FENCE between those accesses, or a missing atomic"
+        "a missing barrier with CLK_LOCAL_MEM_FENCE between two accesses, or a missing atomic"
             .into()
     });
     Finding { cause, ..Finding::new(kind.verdict, message) }

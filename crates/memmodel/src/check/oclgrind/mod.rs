@@ -22,7 +22,11 @@ const COMMAND: [&str; 6] =
 
 pub enum Opinion {
     Clean,
-    Faulty(Finding),
+    Faulty {
+        fault: Finding,
+        /// Whether its own output was right all the same.
+        is_right: bool,
+    },
     /// The only case in which a file may pass without an opinion.
     NotInstalled,
     Failed {
@@ -98,7 +102,7 @@ fn start_under_oclgrind(launcher: &Launcher<Job>, log_path: &Path) -> Result<Run
 
 fn opinion(attempt: Attempt, log: &str) -> Opinion {
     if let Some(fault) = log::faults(log).into_iter().next() {
-        return Opinion::Faulty(fault);
+        return Opinion::Faulty { fault, is_right: attempt.fault.is_none() };
     }
     if let Some(error) = attempt.error {
         return failed(format!("Oclgrind could not run it ({error})"));
@@ -111,7 +115,8 @@ fn opinion(attempt: Attempt, log: &str) -> Opinion {
             failed("it uses something that Oclgrind cannot simulate")
         }
         Some(fault) => {
-            Opinion::Faulty(Finding { message: format!("On Oclgrind: {}", fault.message), ..fault })
+            let message = format!("On Oclgrind: {}", fault.message);
+            Opinion::Faulty { fault: Finding { message, ..fault }, is_right: false }
         }
         None => Opinion::Clean,
     }

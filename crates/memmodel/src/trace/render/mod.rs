@@ -147,7 +147,10 @@ fn conclusions(page: Page, report: &Report) -> String {
             out += &page.fold(&format!("{place}  {}\n", text::clean(message)));
         }
     } else if !report.kernels.is_empty() {
-        out += &format!("\n{}", page.wrap("", "", "No access wastes enough to be worth a change."));
+        out += &format!(
+            "\n{}",
+            page.wrap("", "", "No access wastes enough of what it moves to matter.")
+        );
     }
     if !report.races_checked {
         out += "Races were not looked for.\n";
