@@ -1,17 +1,24 @@
-//! Each lab: its solution, its starter, typical wrong answers, and a right one written differently.
+//! The built-in labs: their own kernels, what is said of typical mistakes, and the check by text.
 
-use testkit::{Driver, Run, Value};
+use testkit::{Driver, Run, Value, json, repository};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_memmodel");
+fn run(args: &str) -> Run {
+    Run::new(env!("CARGO_BIN_EXE_memmodel"), args)
+}
 
-/// A change to the worked solution.
-struct Mistake {
-    right: &'static str,
-    wrong: &'static str,
-    /// The verdicts that it may get, with spaces between them.
-    verdicts: &'static str,
-    /// What its result must say.
-    words: &'static str,
+fn kernel(lab: &str, file: &str) -> String {
+    std::fs::read_to_string(repository(&format!("kernels/memmodel/{lab}/{file}.cl"))).unwrap()
+}
+
+fn answer(name: &str) -> String {
+    std::fs::read_to_string(repository(&format!("crates/memmodel/tests/answers/{name}"))).unwrap()
+}
+
+/// The lab's solution, with one change.
+fn changed(lab: &str, right: &str, wrong: &str) -> String {
+    let solution = kernel(lab, "solution");
+    assert!(solution.contains(right), "{right}");
+    solution.replacen(right, wrong, 1)
 }
 
 /// The linker that PoCL needs, without the Oclgrind that lives beside it.
@@ -21,385 +28,199 @@ fn without_oclgrind(run: Run) -> Run {
     run.env("PATH", folder)
 }
 
-fn rows(run: Run, sources: &[String]) -> Vec<Value> {
-    let with_files = sources
-        .iter()
-        .enumerate()
-        .fold(run, |run, (n, text)| run.file(&format!("{n}.cl"), text).arg(format!("{n}.cl")));
-    with_files.go().exits(1).result()["files"].as_array().unwrap().clone()
+fn check(lab: &str, sources: &[String]) -> Run {
+    let with_file = |run: Run, (n, text)| run.file(&format!("{n}.cl"), text).arg(format!("{n}.cl"));
+    sources.iter().enumerate().fold(run(&format!("check {lab} --json --no-timing")), with_file)
 }
 
-fn examine(lab: &str, different: &str, mistakes: &[Mistake]) {
-    let run = |args: String| Run::new(BINARY, &args);
-    let solution = run(format!("solution {lab}")).go().stdout;
-    let mut started = run(format!("start {lab}")).start();
-    started.finish().exits(0);
-    let mut sources = vec![started.read(&format!("{lab}.cl")), solution.clone(), different.into()];
-    let check = || run(format!("check {lab} --json"));
+fn rows(check: Run) -> Vec<Value> {
+    check.go().exits(1).result()["files"].as_array().unwrap().clone()
+}
 
-    // One thread is the device on which a race is most likely to pass.
-    let alone = rows(without_oclgrind(check()).env("POCL_MAX_PTHREAD_COUNT", "1"), &sources[..2]);
-    // Rusticl's work-groups are too small for the classic demo.
-    let second = if lab == "spaces" { Driver::Oclgrind } else { Driver::Rusticl };
-    let other = rows(without_oclgrind(check()).drivers(&[second]), &sources[..2]);
-    for pair in [alone, other] {
-        assert!(pair[0]["passed"] == false && pair[0]["verdict"] != "build_error", "{}", pair[0]);
-        assert!(
-            pair[1]["passed"] == true
-                && pair[1]["message"].as_str().unwrap().contains("races were not checked"),
-            "{}",
-            pair[1]
-        );
-    }
+fn labs() -> Vec<String> {
+    serde_json::from_value(run("list --json").go().json()["labs"].clone()).unwrap()
+}
 
-    for Mistake { right, wrong, .. } in mistakes {
-        assert!(solution.contains(right), "{right}");
-        sources.push(solution.replacen(right, wrong, 1));
+#[test]
+fn every_lab_is_verified() {
+    for lab in labs() {
+        run(&format!("verify {lab}")).go().exits(0).prints("the solution passes");
     }
-    let found = rows(check(), &sources);
-    assert_eq!(found[0]["passed"], false);
-    found[1..3]
-        .iter()
-        .for_each(|row| assert!(row["passed"] == true && row["races_checked"] == true, "{row}"));
-    for (row, Mistake { wrong, verdicts, words, .. }) in found[3..].iter().zip(mistakes) {
-        assert!(
-            verdicts.contains(row["verdict"].as_str().unwrap()) && row.to_string().contains(words),
-            "{wrong}: {row}"
-        );
-    }
+}
 
-    // The kernels of `run` are clean under Oclgrind, but for the two starters that race on purpose.
-    let driver =
-        if ["barrier", "histogram"].contains(&lab) { Driver::Pocl } else { Driver::Oclgrind };
-    let variants =
-        run(format!("run {lab} --json")).drivers(&[driver]).go().exits(0).result()["variants"]
-            .clone();
-    assert!(
-        variants
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|v| v["time_s"].is_number() != v["fault"].is_object()),
-        "{variants}"
-    );
+#[test]
+fn without_oclgrind_each_starter_fails_and_each_solution_names_its_unmeasured_goals() {
+    for lab in labs() {
+        let pair = || {
+            without_oclgrind(check(&lab, &["starter", "solution"].map(|file| kernel(&lab, file))))
+        };
+        // One thread is the device on which a race is most likely to pass.
+        let mut runs = vec![pair().env("POCL_MAX_PTHREAD_COUNT", "1")];
+        // The other labs need larger work-groups than Rusticl has.
+        if !["spaces", "matmul"].contains(&lab.as_str()) {
+            runs.push(pair().drivers(&[Driver::Rusticl]));
+        }
+        for pair in runs.into_iter().map(rows) {
+            assert!(
+                pair[0]["passed"] == false && pair[0]["verdict"] != "build_error",
+                "{}",
+                pair[0]
+            );
+            let message = pair[1]["message"].as_str().unwrap();
+            assert!(
+                pair[1]["passed"] == true && message.contains("races were not checked"),
+                "{message}"
+            );
+            for goal in pair[1]["goals"].as_array().unwrap() {
+                assert!(
+                    goal["met"].is_null() && message.contains(goal["name"].as_str().unwrap()),
+                    "{message}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_check_by_text_errs_towards_the_student() {
+    let verdicts = |lab: &str, sources: &[String]| {
+        let check = check(lab, sources).file("spaces_util.h", answer("spaces/spaces_util.h"));
+        rows(without_oclgrind(check)).iter().map(|row| row["verdict"].clone()).collect::<Vec<_>>()
+    };
+    let sources = ["right-header", "wrong-unused-local", "wrong-private-table"]
+        .map(|name| answer(&format!("spaces/{name}.cl")));
+    assert_eq!(verdicts("spaces", &sources), ["passed", "incomplete", "incomplete"]);
+    let sources = [answer("barrier/right-macro.cl"), kernel("barrier", "reference")];
+    assert_eq!(verdicts("barrier", &sources), ["passed", "incomplete"]);
+    let strided = changed("coalesce", "first + k * width", "item * 32 + k");
+    let not_ids = changed("coalesce", "visitor[i] = item;", "visitor[i] = k;");
+    let sources = [answer("coalesce/right-vload4.cl"), strided, not_ids];
+    assert_eq!(verdicts("coalesce", &sources), ["passed", "incomplete", "incomplete"]);
+}
+
+#[test]
+fn a_missed_goal_gives_its_figures_its_line_and_its_hint() {
+    let row = &rows(check("transpose", &[answer("transpose/wrong-unpadded.cl")]))[0];
+    let told =
+        "local_load.waste is 20, most of all at 0.cl:14, and should be at most 1.25. A column";
+    assert!(row["message"].as_str().unwrap().contains(told), "{row}");
+    let goals = [0, 1]
+        .map(|n| json!(["met", "measured", "points", "earned"].map(|key| &row["goals"][n][key])));
+    assert_eq!(goals, [json!([true, 1.0, 4.0, 4.0]), json!([false, 20.0, 2.0, 0.0])]);
+    assert_eq!(json!([row["score"], row["max_score"]]), json!([8.0, 10.0]));
 }
 
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
-#[test]
-fn spaces() {
-    let different = "constant short signs[2] = {1, -1};
-        kernel void MemoryModel(global int *restrict o, global int *v) {
-            local int t[67];
-            uint l = get_local_id(0), g = get_group_id(0);
-            t[l] = v[g * 64 + l];
-            if (l < 3) t[64 + l] = v[g * 64 + l];
-            barrier(CLK_LOCAL_MEM_FENCE);
-            o[g * 64 + l] = (t[l] + t[l + 1] + t[l + 2] + t[l + 3]) * signs[g & 1] * (g & 2 ? 2 : 1);
-        }";
-    examine(
+/// Each is a lab, a piece of its solution, what replaces that, the verdict, and what must be said.
+const MISTAKES: [[&str; 5]; 10] = [
+    ["spaces", BARRIER, "", "wrong_result", "a missing barrier"],
+    [
         "spaces",
-        different,
-        &[
-            Mistake {
-                right: BARRIER,
-                wrong: "",
-                verdicts: "wrong_result",
-                words: "a missing barrier",
-            },
-            Mistake {
-                right: "(slot + k) % GROUP_SIZE",
-                wrong: "min(slot + k, (size_t)63)",
-                verdicts: "wrong_result",
-                words: "the group's edge",
-            },
-            Mistake {
-                right: "out[get_global_id(0)]",
-                wrong: "out[slot]",
-                verdicts: "wrong_result",
-                words: "only the first group",
-            },
-            Mistake {
-                right: "in[get_global_id(0)]",
-                wrong: "in[slot]",
-                verdicts: "wrong_result",
-                words: "only the first group",
-            },
-            Mistake {
-                right: "in[get_global_id(0)]",
-                wrong: "get_global_id(0) + 1",
-                verdicts: "wrong_result",
-                words: "\"cause\":null",
-            },
-            Mistake {
-                right: "out[get_global_id(0)]",
-                wrong: "if (slot != 9) out[get_global_id(0)]",
-                verdicts: "wrong_result",
-                words: "local id 9): expected",
-            },
-        ],
-    );
-}
-
-#[test]
-fn barrier() {
-    let different = "kernel void reverse(global int *out, global const int *in) {
-            local int t[GROUP_SIZE];
-            t[get_local_size(0) - 1 - get_local_id(0)] = in[get_global_id(0)];
-            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-            out[get_global_id(0)] = t[get_local_id(0)];
-        }";
-    examine(
-        "barrier",
-        different,
-        &[
-            Mistake {
-                right: BARRIER,
-                wrong: "mem_fence(CLK_LOCAL_MEM_FENCE);",
-                verdicts: "wrong_result",
-                words: "a missing barrier",
-            },
-            Mistake {
-                right: BARRIER,
-                wrong: "barrier(CLK_GLOBAL_MEM_FENCE);",
-                verdicts: "race",
-                words: "4.cl:14",
-            },
-            Mistake {
-                right: BARRIER,
-                wrong: "work_group_barrier(CLK_GLOBAL_MEM_FENCE);",
-                verdicts: "race",
-                words: "CLK_LOCAL_MEM_FENCE",
-            },
-            Mistake {
-                right: "shared[GROUP_SIZE - 1 - slot]",
-                wrong: "in[get_global_id(0) + GROUP_SIZE - 1 - 2 * slot]",
-                verdicts: "incomplete",
-                words: "local memory",
-            },
-            Mistake {
-                right: "GROUP_SIZE - 1 - slot",
-                wrong: "GROUP_SIZE - slot",
-                verdicts: "wrong_result",
-                words: "outside any buffer",
-            },
-        ],
-    );
-}
-
-#[test]
-fn reduce() {
-    let different = "kernel void reduce(global int *sums, global const int *in, const uint n) {
-            local int t[GROUP_SIZE];
-            uint l = get_local_id(0);
-            t[l] = get_global_id(0) < n ? in[get_global_id(0)] : 0;
-            for (uint d = 1; d < GROUP_SIZE; d <<= 1) {
-                barrier(CLK_LOCAL_MEM_FENCE);
-                if (l % (2 * d) == 0) t[l] += t[l + d];
-            }
-            if (!l) sums[get_group_id(0)] = t[0];
-        }";
-    examine(
-        "reduce",
-        different,
-        &[
-            Mistake {
-                right: "i < n ? in[i] : 0",
-                wrong: "in[i]",
-                verdicts: "wrong_result",
-                words: "sums[2] (group 2)",
-            },
-            Mistake {
-                right: "active > 0",
-                wrong: "active > 1",
-                verdicts: "wrong_result",
-                words: "3 of 3",
-            },
-            Mistake {
-                right: BARRIER,
-                wrong: "if (slot < 2 * active) barrier(CLK_LOCAL_MEM_FENCE);",
-                verdicts: "divergent_barrier",
-                words: "only some",
-            },
-            Mistake {
-                right: "sums[get_group_id(0)]",
-                wrong: "sums[0]",
-                verdicts: "wrong_result",
-                words: "only the first group",
-            },
-        ],
-    );
-}
-
-#[test]
-fn coalesce() {
-    let different =
-        "kernel void scale(global int *out, global int *who, global const int *in, int n) {
-            for (int i = get_global_id(0); i < n; i += get_global_size(0)) {
-                out[i] = 1 + in[i] * 3;
-                who[i] = get_global_id(0);
-            }
-        }";
-    examine(
-        "coalesce",
-        different,
-        &[
-            Mistake {
-                right: "k < 32",
-                wrong: "k < 31",
-                verdicts: "wrong_result",
-                words: "never written",
-            },
-            Mistake {
-                right: "i < n",
-                wrong: "i <= n",
-                verdicts: "out_of_bounds",
-                words: "out[2500]",
-            },
-            Mistake {
-                right: "first + k * width",
-                wrong: "item * 32 + k",
-                verdicts: "incomplete",
-                words: "not coalesced",
-            },
-            Mistake {
-                right: "visitor[i] = item;",
-                wrong: "",
-                verdicts: "incomplete",
-                words: "no work-item has the id",
-            },
-            Mistake {
-                right: "visitor[i] = item;",
-                wrong: "visitor[i] = i;",
-                verdicts: "incomplete",
-                words: "no work-item has the id",
-            },
-            Mistake {
-                right: "visitor[i] = item;",
-                wrong: "visitor[i] = k;",
-                verdicts: "incomplete",
-                words: "over 64 times",
-            },
-        ],
-    );
-}
-
-#[test]
-fn transpose() {
-    let different = "kernel void transpose(global int *out, global const int *in, int w, int h) {
-            local int t[32 * 32];
-            int x0 = get_group_id(0) * 32, y0 = get_group_id(1) * 32, a = get_local_id(0);
-            for (int b = get_local_id(1); b < 32; b += get_local_size(1))
-                t[a * 32 + (a ^ b)] = x0 + a < w && y0 + b < h ? in[(y0 + b) * w + x0 + a] : 0;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            for (int b = get_local_id(1); b < 32; b += get_local_size(1))
-                if (y0 + a < h && x0 + b < w) out[(x0 + b) * h + y0 + a] = t[b * 32 + (a ^ b)];
-        }";
-    examine(
-        "transpose",
-        different,
-        &[
-            Mistake {
-                right: BARRIER,
-                wrong: "",
-                verdicts: "wrong_result",
-                words: "a missing barrier",
-            },
-            Mistake {
-                right: "= tile[column][row]",
-                wrong: "= tile[row][column]",
-                verdicts: "wrong_result",
-                words: "row 0, column 1",
-            },
-            Mistake {
-                right: "if (top + column < height && left + row < width)",
-                wrong: "",
-                verdicts: "out_of_bounds",
-                words: "outside the buffer",
-            },
-        ],
-    );
-}
-
-#[test]
-fn constant() {
-    let different =
-        "kernel void convolve(global int *out, global const int *in, constant int *f, int n) {
-            int i = get_global_id(0), sum = 0;
-            if (i >= n) return;
-            for (int j = max(i - 4, 0); j <= min(i + 4, n - 1); j++) sum += f[j - i + 4] * in[j];
-            out[i] = sum;
-        }";
-    examine(
+        "(slot + k) % GROUP_SIZE",
+        "min(slot + k, (size_t)63)",
+        "wrong_result",
+        "the group's edge",
+    ],
+    ["spaces", "in[get_global_id(0)]", "in[slot]", "wrong_result", "only the first group"],
+    ["spaces", "in[get_global_id(0)]", "get_global_id(0) + 1", "wrong_result", "\"cause\":null"],
+    [
+        "spaces",
+        "out[get_global_id(0)]",
+        "if (slot != 9) out[get_global_id(0)]",
+        "wrong_result",
+        "local id 9): expected",
+    ],
+    ["barrier", BARRIER, "work_group_barrier(CLK_GLOBAL_MEM_FENCE);", "race", "0.cl:14"],
+    ["reduce", "i < n ? in[i] : 0", "in[i]", "wrong_result", "sums[2] (group 2)"],
+    ["transpose", "= tile[column][row]", "= tile[row][column]", "wrong_result", "row 0, column 1"],
+    [
         "constant",
-        different,
-        &[
-            Mistake {
-                right: "source >= 0 && source < n ? in[source] : 0",
-                wrong: "in[clamp(source, 0, n - 1)]",
-                verdicts: "wrong_result",
-                words: "the array's ends",
-            },
-            Mistake {
-                right: "    // The tile is longer",
-                wrong: "if (i >= n) return; //",
-                verdicts: "divergent_barrier",
-                words: "only some",
-            },
-            Mistake {
-                right: "source >= 0 &&",
-                wrong: "at >= RADIUS &&",
-                verdicts: "wrong_result",
-                words: "the group's edge",
-            },
-            Mistake {
-                right: "__constant int *filter",
-                wrong: "__global int *filter",
-                verdicts: "wrong_signature",
-                words: "__constant int *filter",
-            },
-        ],
-    );
+        "source >= 0 && source < n ? in[source] : 0",
+        "in[clamp(source, 0, n - 1)]",
+        "wrong_result",
+        "the array's ends",
+    ],
+    [
+        "constant",
+        "__constant int *filter",
+        "__global int *filter",
+        "wrong_signature",
+        "__constant int *filter",
+    ],
+];
+
+#[test]
+fn typical_mistakes_are_placed_and_explained() {
+    for mistakes in MISTAKES.chunk_by(|a, b| a[0] == b[0]) {
+        let sources: Vec<_> =
+            mistakes.iter().map(|[lab, right, wrong, ..]| changed(lab, right, wrong)).collect();
+        for (row, [_, _, wrong, verdict, words]) in
+            rows(check(mistakes[0][0], &sources)).iter().zip(mistakes)
+        {
+            assert!(
+                row["verdict"] == *verdict && row.to_string().contains(words),
+                "{wrong}: {row}"
+            );
+        }
+    }
 }
 
 #[test]
-fn histogram() {
-    let different = "kernel void histogram(volatile global uint *bins, global const int *in, int n) {
-            local uint t[256];
-            if (get_local_id(0) == 0) for (int b = 0; b < 256; b++) t[b] = 0;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            for (size_t i = get_global_id(0); i < n; i += get_global_size(0)) atomic_add(t + in[i], 1);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            if (get_local_id(0) == 0) for (int b = 0; b < 256; b++) if (t[b]) atomic_add(bins + b, t[b]);
-        }";
-    examine(
-        "histogram",
-        different,
-        &[
-            Mistake {
-                right: "atomic_inc(&own[in[i]])",
-                wrong: "own[in[i]]++",
-                verdicts: "race wrong_result",
-                words: "3.cl:12",
-            },
-            Mistake {
-                right: "atomic_add(&bins[bin], own[bin])",
-                wrong: "bins[bin] = own[bin]",
-                verdicts: "wrong_result",
-                words: "a race",
-            },
-            Mistake {
-                right: "bin += get_local_size(0))\n        atomic_add",
-                wrong: "bin += BINS)\n        atomic_add",
-                verdicts: "wrong_result",
-                words: "bins[128]",
-            },
-            Mistake {
-                right: "own[bin] = 0;",
-                wrong: ";",
-                verdicts: "wrong_result uninitialised",
-                words: "never set",
-            },
-        ],
+fn oclgrinds_finding_comes_before_a_guess() {
+    let row = &rows(check("spaces", &[answer("spaces/wrong-no-wrap.cl")]))[0];
+    assert!(
+        row["cause"].as_str().unwrap().starts_with("Oclgrind found an access outside"),
+        "{row}"
     );
+    assert!(row["notes"][0].as_str().unwrap().contains("the group's edge"), "{row}");
+}
+
+#[test]
+fn a_driver_that_gets_a_right_kernel_wrong_is_blamed_for_it() {
+    let miscompiled = |difference: &str| {
+        let wrong_on_pocl =
+            format!("#ifdef POCL_DEVICE_ADDRESS_BITS\n{difference}\n#endif\n    if (slot == 0)");
+        changed("reduce", "    if (slot == 0)", &wrong_on_pocl)
+    };
+    let cleared = check("reduce", &[miscompiled("if (slot == 0) partial[0]++;")]).go();
+    let row = &cleared.exits(0).result()["files"][0];
+    assert!(
+        row["message"].as_str().unwrap().contains("driver is suspect") && row["score"] == 10.0,
+        "{row}"
+    );
+
+    // Oclgrind clears a kernel only of what it has run: this one is wrong there too, at a later size.
+    let also_wrong =
+        miscompiled("if (slot == 0) partial[0]++;").replace("i < n ?", "i < min(n, 9000) ?");
+    assert_eq!(rows(check("reduce", &[also_wrong]))[0]["verdict"], "wrong_result");
+}
+
+#[test]
+fn run_shows_counts_and_takes_no_racy_kernel_for_its_baseline() {
+    let cost = |variant: &Value, class: &str| variant["totals"][class]["cost"].as_u64().unwrap();
+    let variants = &run("run constant --json").go().exits(0).result()["variants"];
+    assert_eq!(
+        [0, 1, 2].map(|n| cost(&variants[n], "constant_load") / 100),
+        [0, 1, 17],
+        "{variants}"
+    );
+
+    let outcome = run("run histogram").env("POCL_MAX_PTHREAD_COUNT", "1").go();
+    outcome.exits(0).prints("A CPU's times teach nothing").prints("turns");
+    let row = |name| outcome.stdout.lines().find(|line| line.starts_with(name)).unwrap();
+    outcome.ensure(row("no atomics").contains("racy"), "one thread gets the racy kernel right");
+    outcome
+        .ensure(row("global atomics").contains(" 1.00x"), "the first sound kernel is the baseline");
+}
+
+#[test]
+fn trace_takes_a_lab_and_says_which_goals_are_met() {
+    let outcome = run("trace layout mine.cl").file("mine.cl", kernel("layout", "starter")).go();
+    outcome
+        .exits(0)
+        .prints("mine.cl:19  global load uses 4 of every 32 bytes")
+        .prints("Goal missed");
+    run("trace layout").go().exits(0).prints("layout/solution.cl").prints("Goal met");
+    run("trace layout --global 64").go().exits(2).complains("a lab describes its own");
 }

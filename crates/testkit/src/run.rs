@@ -121,6 +121,7 @@ impl Run {
 
     /// Puts a file in the run's folder.
     pub fn file(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
         self
     }

@@ -1,0 +1,159 @@
+//! A teacher's lab: writing it, verifying it, and the mistakes that its `lab.toml` may have.
+
+use std::fs;
+
+use tempfile::TempDir;
+use testkit::{Outcome, Run, json};
+
+fn run(args: &str) -> Run {
+    Run::new(env!("CARGO_BIN_EXE_memmodel"), args)
+}
+
+/// What `new` writes, in a folder that outlives one run.
+struct Lab(TempDir);
+
+impl Lab {
+    fn new() -> Self {
+        let lab = Self(tempfile::tempdir().unwrap());
+        run("new").arg(lab.path("")).go().exits(0).prints("memmodel verify");
+        lab
+    }
+
+    fn path(&self, file: &str) -> std::path::PathBuf {
+        self.0.path().join("my blur").join(file).components().collect()
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+
+    fn edit(&self, file: &str, old: &str, new: &str) -> &Self {
+        let text = self.read(file);
+        assert!(text.contains(old), "{old}");
+        fs::write(self.path(file), text.replacen(old, new, 1)).unwrap();
+        self
+    }
+
+    fn run(&self, command: &str) -> Run {
+        run(command).arg(self.path(""))
+    }
+
+    fn check(&self, answer: &str) -> Outcome {
+        self.run("check --no-timing").arg("k.cl").file("k.cl", answer).go()
+    }
+}
+
+#[test]
+fn a_new_lab_works_with_every_command() {
+    let lab = Lab::new();
+    lab.run("verify").go().exits(0).prints("the starter fails, and the solution passes");
+    let mut started = lab.run("start").start();
+    started.finish().exits(0).prints("handout.md");
+    assert_eq!(started.read("my blur.cl"), lab.read("starter.cl"));
+    assert_eq!(lab.run("solution").go().stdout, lab.read("solution.cl"));
+    lab.run("trace").go().exits(0).prints("Goal met");
+    let variants = &lab.run("run --json").go().exits(0).result()["variants"];
+    let loaded =
+        [0, 1].map(|n| json!([variants[n]["name"], variants[n]["totals"]["global_load"]["bytes"]]));
+    assert_eq!(loaded, [json!(["reference", 12000]), json!(["solution", 4128])]);
+
+    lab.edit("lab.toml", "tiling", "my own words")
+        .run("new")
+        .go()
+        .exits(2)
+        .complains("exists already");
+    assert!(lab.read("lab.toml").contains("my own words"));
+}
+
+#[test]
+fn a_private_solution_is_not_needed_and_floats_have_a_tolerance() {
+    let lab = Lab::new();
+    let solution = lab.read("solution.cl");
+    lab.check("#include \"solution.cl\"").exits(1).prints("build_error");
+    fs::remove_file(lab.path("solution.cl")).unwrap();
+    lab.run("solution").go().exits(2).complains("has no solution.cl");
+    lab.run("verify").go().exits(0).prints("nothing shows that the goals can be met");
+    let nearly = solution.replace("/ 3;", "/ 3.0003f;");
+    lab.check(&nearly).exits(1).prints("wrong_result");
+    lab.edit("lab.toml", "1e-5", "1e-3").check(&nearly).exits(0).prints("Score: 7 of 7");
+}
+
+#[test]
+fn verify_names_what_is_wrong_with_a_lab() {
+    let verify = |file, old, new| Lab::new().edit(file, old, new).run("verify").go();
+    verify("lab.toml", "6000 ", "60000").exits(1).prints("The starter passes");
+    verify("lab.toml", "6000 ", "60").exits(1).prints("The solution does not pass");
+    verify("reference.cl", "min(i + 1, n - 1)", "i + 1")
+        .exits(1)
+        .prints("The reference has a fault");
+    verify("reference.cl", "/ 3", "/ three")
+        .exits(2)
+        .complains("reference.cl:6")
+        .complains("three");
+    verify("lab.toml", "out = 1000,", "out = 999,")
+        .exits(2)
+        .complains("lab.toml:10: reference.cl fails");
+    verify("lab.toml", "entry = \"blur", "entry = \"blurr")
+        .exits(2)
+        .complains("lab.toml:4: reference.cl has no kernel");
+}
+
+#[test]
+fn a_faulty_lab_is_not_blamed_on_a_student() {
+    let lab = Lab::new();
+    let outcome =
+        lab.edit("reference.cl", "min(i + 1, n - 1)", "i + 1").check(&lab.read("solution.cl"));
+    outcome.exits(1).complains("nothing can be judged").complains("memmodel verify");
+    assert!(!outcome.stdout.contains("k.cl"));
+}
+
+#[test]
+fn a_reference_may_have_structs_headers_and_local_arguments() {
+    let lab = Lab::new();
+    let head = "#include \"pair.h\"\nkernel void swap(global Pair *pairs, local int *spare)";
+    let reference =
+        format!("{head} {{ global Pair *p = pairs + get_global_id(0); p->a += p->b; }}");
+    let manifest = "name = 'pairs'\nentry = 'swap'\noutputs = ['pairs']\n[[case]]\nglobal = [64]\nargs.spare = 64";
+    let header = "typedef struct { float a; char b; } Pair;";
+    for (file, text) in [("lab.toml", manifest), ("reference.cl", &reference), ("pair.h", header)] {
+        fs::write(lab.path(file), text).unwrap();
+    }
+    fs::remove_file(lab.path("solution.cl")).unwrap();
+    let check = lab.run("check --no-timing").arg("a.cl").arg("b.cl").file("pair.h", header);
+    let outcome = check.file("a.cl", &reference).file("b.cl", reference.replace("+=", "-=")).go();
+    outcome.exits(1).prints("a.cl: passed").prints("b.cl: failed (wrong_result)");
+    lab.edit("lab.toml", "spare", "spear").run("verify").go().exits(2).complains("lab.toml:6: ");
+}
+
+#[test]
+fn a_mistake_in_the_manifest_gets_its_line_and_its_cause() {
+    for (old, new, line, cause) in [
+        ("tolerance", "tolerence", 6, "unknown field `tolerence`"),
+        ("at_most", "atmost", 31, "unknown field `atmost`"),
+        ("[timed.cpu]", "[timed.cup]", 22, "unknown field `cup`"),
+        ("local = [256]", "locals = [256]", 12, "unknown field `locals`"),
+        ("points = 4", "points = \"four\"", 7, "expected f64"),
+        ("points = 4", "points = -4", 7, "zero or above"),
+        ("points = 4", "points = = 4", 7, ""),
+        ("my blur", "../blur", 2, "a lab's name"),
+        ("[\"out\"]", "[]", 5, "without an output"),
+        ("[\"out\"]", "[\"output\"]", 5, "no parameter output; it has out, in, n"),
+        ("[\"out\"]", "[\"in\"]", 5, "no kernel can write to __global const float *in"),
+        ("[1024]", "[1000]", 11, "does not divide"),
+        ("[1024]", "[0]", 11, "above zero"),
+        ("in = 1000", "inn = 1000", 14, "no parameter inn"),
+        ("in = 1000", "in = true", 14, "no boolean"),
+        ("in = 1000", "in = \"@lost.npy\"", 14, "lost.npy"),
+        ("in = 1000", "in = \"transpose(out, 7)\"", 14, "whole rows of 7"),
+        (", n = 1000", ", n = 0.5", 14, "not a whole number"),
+        (", n = 1000", "", 10, "no value for int n"),
+        ("global_load.bytes", "global_loads.bytes", 30, "global_load, global_store"),
+        ("global_load.bytes", "global_load.byte", 30, "requests, bytes"),
+        ("at_most = 6000", "", 30, "needs at_most or at_least"),
+        ("points = 4", "smallest_group = 512", 7, "power of two"),
+    ] {
+        let outcome = Lab::new().edit("lab.toml", old, new).run("start").drivers(&[]).go();
+        outcome.exits(2).complains(&format!("lab.toml:{line}: ")).complains(cause);
+    }
+    run("start .").go().exits(2).complains("lab.toml is missing");
+}
