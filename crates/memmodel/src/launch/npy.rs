@@ -1,6 +1,4 @@
 //! NumPy's `.npy` files. Only the header is kept, so the data goes from the disk to the device.
-//!
-//! The crates for this format bring a parser generator, which would dominate the time to install.
 
 use std::{
     fs::File,
@@ -8,12 +6,11 @@ use std::{
     path::Path,
 };
 
-use clcore::Error;
+use clcore::{Error, files::NpyHeader};
 use serde::{Deserialize, Serialize};
 
 use super::element::{Element, Kind, Scalar};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
 const MOST_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,28 +45,24 @@ impl Npy {
 
     fn parse(path: &str, start: &[u8], file_bytes: u64) -> Result<Self, String> {
         let foreign = "is not a .npy file; write one with numpy.save";
-        let (header, data_offset) = header(start).ok_or(foreign)?;
-        let shape = shape(&header).ok_or(foreign)?;
-        let descr = after_key(&header, "descr").ok_or(foreign)?;
-        let count = shape.iter().fold(1_u64, |count, &size| count.saturating_mul(size));
+        let header = NpyHeader::parse(start).ok_or(foreign)?;
+        let count = header.count();
+        let NpyHeader { type_codes, shape, data_offset, .. } = header;
         if count == 0 {
             return Err("is empty, and a buffer cannot be".into());
         }
-        let by_columns = after_key(&header, "fortran_order").ok_or(foreign)?.starts_with("True");
-        if by_columns && shape.iter().filter(|&&size| size > 1).count() > 1 {
+        if header.is_by_columns {
             return Err("is in Fortran order; save numpy.ascontiguousarray of it".into());
         }
 
         let present_bytes = file_bytes.saturating_sub(data_offset);
-        let mut quoted = descr.split('\'').skip(1).step_by(2);
-        let (dtype, item_bytes) = if descr.starts_with('[') {
+        let (dtype, item_bytes) = if header.is_structured {
             // Padding is a member of type V.
-            let is_type =
-                |word: &&str| word.starts_with(['<', '>', '|']) && !word.starts_with("|V");
-            let members = quoted.filter(is_type).map(|code| Ok(type_code(code)?.0));
+            let members = type_codes.iter().filter(|code| !code.starts_with("|V"));
+            let members = members.map(|code| Ok(type_code(code)?.0));
             (Dtype::Records(members.collect::<Result<_, String>>()?), present_bytes.div_ceil(count))
         } else {
-            let (scalar, item_bytes) = type_code(quoted.next().ok_or(foreign)?)?;
+            let (scalar, item_bytes) = type_code(&type_codes[0])?;
             (Dtype::Plain(scalar), item_bytes)
         };
         let data_bytes = count.saturating_mul(item_bytes.max(1));
@@ -130,28 +123,6 @@ impl Npy {
     }
 }
 
-/// The header, which is a Python dictionary, and where the data begins.
-fn header(start: &[u8]) -> Option<(String, u64)> {
-    let (length, rest) = match start.strip_prefix(MAGIC)? {
-        [1, _, a, b, rest @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
-        [2 | 3, _, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
-        _ => return None,
-    };
-    let text = rest.get(..length as usize)?;
-    let data_offset = start.len() - rest.len() + text.len();
-    Some((String::from_utf8_lossy(text).replace('"', "'"), data_offset as u64))
-}
-
-fn after_key<'a>(header: &'a str, key: &str) -> Option<&'a str> {
-    Some(header.split_once(&format!("'{key}':"))?.1.trim_start())
-}
-
-fn shape(header: &str) -> Option<Vec<u64>> {
-    let (sizes, _) = after_key(header, "shape")?.strip_prefix('(')?.split_once(')')?;
-    let sizes = sizes.split(',').map(str::trim).filter(|size| !size.is_empty());
-    sizes.map(|size| size.parse().ok()).collect()
-}
-
 /// The numbers in a type such as `<f4`, and its size. A complex number is two floats.
 fn type_code(code: &str) -> Result<(Scalar, u64), String> {
     if code.starts_with('>') {
@@ -185,7 +156,8 @@ mod tests {
 
     fn count(descr: &str, shape: &str, data_bytes: u64, type_name: &str) -> Result<u64, String> {
         let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}\n");
-        let start = [MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat();
+        let start =
+            [b"\x93NUMPY".as_slice(), &[1, 0, header.len() as u8, 0], header.as_bytes()].concat();
         Npy::parse("a.npy", &start, start.len() as u64 + data_bytes)?
             .count_of(&Element::named(type_name).unwrap())
     }

@@ -1,9 +1,11 @@
-//! Reading saved results, pairing their devices, and writing files whole.
+//! Reading saved results and arrays, pairing devices, and writing files whole.
 
+mod npy;
 mod output;
 mod pairing;
 mod saved;
 
+pub use npy::NpyHeader;
 pub use output::Output;
 pub use pairing::{Pair, pair};
 pub(crate) use saved::{Document, SCHEMA};
