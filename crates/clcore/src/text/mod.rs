@@ -9,7 +9,7 @@ pub use page::Page;
 use crate::{Error, Result, units};
 
 /// A user's file of up to `limit` bytes: UTF-8, or UTF-16 with a byte-order mark.
-pub(crate) fn read_file(file: &Path, limit: u64) -> Result<String> {
+pub fn read_file(file: &Path, limit: u64) -> Result<String> {
     let name = path(file);
     let mut bytes = Vec::new();
     File::open(file)

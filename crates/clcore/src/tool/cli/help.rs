@@ -2,6 +2,8 @@
 
 use super::{COMMON, Command, Flag, Tool};
 
+const SCREEN_LINES: usize = 40;
+
 fn row(left: &str, right: &str) -> String {
     format!("  {left:<24} {right}\n")
 }
@@ -33,6 +35,12 @@ impl Tool {
         }
         text += "\nExamples:\n";
         text.extend(self.examples(command).iter().map(|example| format!("  {example}\n")));
+        // A long list of commands first takes the place of the blank lines, and then of examples.
+        if text.lines().count() > SCREEN_LINES {
+            let lines = text.split_inclusive('\n').filter(|line| *line != "\n");
+            let before_examples = lines.clone().count() - self.examples(command).len();
+            return lines.take(SCREEN_LINES.max(before_examples + 1)).collect();
+        }
         text
     }
 
