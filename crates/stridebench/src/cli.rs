@@ -49,13 +49,15 @@ pub fn table() -> Table<Mode> {
     );
     for row in sweeps::ALL {
         let help = &row.help;
+        let size = row.users_own.is_none().then_some(&SIZE);
         let command = Command::new(row.name, help.about)
-            .flags(measuring_flags(help.flags.iter().chain(help.solo_flags)))
+            .operands(row.users_own.unwrap_or_default())
+            .flags(measuring_flags(help.flags.iter().chain(help.solo_flags).chain(size)))
             .examples(help.examples);
         table = table.command(Mode::Sweep(row), command);
     }
-    let all = Command::new("all", "every sweep")
-        .flags(measuring_flags(sweeps::ALL.iter().flat_map(|row| row.help.flags)))
+    let all = Command::new("all", "every sweep but pattern")
+        .flags(measuring_flags(sweeps::of_the_map().flat_map(|row| row.help.flags).chain([&SIZE])))
         .examples(&[
             "stridebench all --summary",
             "stridebench all --json --svg map.svg > map.json",
@@ -82,7 +84,7 @@ pub fn table() -> Table<Mode> {
 /// The sweeps' `own` flags, each once, and then those that every sweep has.
 fn measuring_flags<'a>(own: impl Iterator<Item = &'a Flag>) -> &'static [Flag] {
     let mut flags = Vec::new();
-    for flag in own.chain(&[SIZE, SUMMARY, CSV, SVG]) {
+    for flag in own.chain(&[SUMMARY, CSV, SVG]) {
         if !flags.contains(flag) {
             flags.push(*flag);
         }
@@ -92,11 +94,12 @@ fn measuring_flags<'a>(own: impl Iterator<Item = &'a Flag>) -> &'static [Flag] {
 
 pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
     let files: Vec<PathBuf> = args.operands().iter().map(PathBuf::from).collect();
-    let measure =
-        |rows| Ok(Request::Measure { job: job(rows, args)?, outputs: outputs(args, page)? });
+    let measure = |rows: Vec<&Row>| {
+        Ok(Request::Measure { job: job(&rows, args)?, outputs: outputs(args, page)? })
+    };
     match mode {
-        Mode::Sweep(row) => measure(std::slice::from_ref(row)),
-        Mode::All => measure(sweeps::ALL),
+        Mode::Sweep(row) => measure(vec![row]),
+        Mode::All => measure(sweeps::of_the_map().collect()),
         Mode::Show => Ok(Request::Show { file: files[0].clone(), outputs: outputs(args, page)? }),
         Mode::Plot => {
             let figure = figure(args)?.ok_or(Error::Usage("plot needs --svg FILE".into()))?;
@@ -110,8 +113,8 @@ pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
     }
 }
 
-fn job(rows: &[Row], args: &Args) -> Result<Job> {
-    let task = |row: &Row| Ok(Task { sweep: row.name.into(), options: (row.options)(args)? });
+fn job(rows: &[&Row], args: &Args) -> Result<Job> {
+    let task = |row: &&Row| Ok(Task { sweep: row.name.into(), options: (row.options)(args)? });
     Ok(Job {
         tasks: rows.iter().map(task).collect::<Result<_>>()?,
         size_bytes: args.value(&SIZE, parse_size)?,
@@ -154,7 +157,7 @@ fn figure(args: &Args) -> Result<Option<Output>> {
     let real = |path: &Path| path.canonicalize().ok();
     if path.exists() && args.operands().iter().any(|input| real(input.as_ref()) == real(&path)) {
         return Err(Error::Usage(
-            "--svg names one of the saved results, which would be lost".into(),
+            "--svg names one of the files to read, which would be lost".into(),
         ));
     }
     Output::prepare(&path).map(Some)

@@ -125,6 +125,10 @@ impl Recorder<'_> {
                 app::notice("warning", &format!("{sweep} is skipped: {reason}"));
                 report.skipped.insert(sweep, reason);
             }
+            Event::SkippedPart { part, reason } => {
+                app::notice("warning", &format!("{part} is skipped: {reason}"));
+                report.skipped.insert(part, reason);
+            }
             // Only now is the sweep verified to its end, and fit to print.
             Event::Ended => {
                 return self.running.take().map(|row| self.conclude_sweep(row)).unwrap_or_default();

@@ -46,6 +46,8 @@ fn line(point: &Point, row: &Row, launches: usize) -> String {
     let x = row.axes.x;
     let first =
         point.number(x).map(|number| number.to_string()).or(point.label(x)).unwrap_or_default();
+    // A user's name for a pattern must stay one column, and start no comment.
+    let first = first.replace([' ', '#', '"'], "_");
     let time = significant(point.time_s * launches as f64);
     let figure = significant(point.figure(row.axes.unit));
     let mut line = format!("{first:<10} {time:>12} {figure:>9}");

@@ -20,6 +20,9 @@ pub trait Sweep {
     const NAME: &'static str;
     const HELP: Help;
     const AXES: Axes;
+    /// For a sweep that measures what the user describes: its operands, as the help shows them.
+    /// Such a sweep is no part of `all`, and has no `--size`.
+    const USERS_OWN: Option<&'static str> = None;
 
     /// What its own flags ask for.
     type Options: Serialize + DeserializeOwned;
@@ -118,6 +121,7 @@ pub struct Row {
     pub name: &'static str,
     pub help: Help,
     pub axes: Axes,
+    pub users_own: Option<&'static str>,
     pub options: fn(&Args) -> Result<Value>,
     pub plan: fn(&Value, &Limits) -> Plan,
     pub measure: fn(&Bench, &Value, u64) -> Result<()>,
@@ -140,6 +144,7 @@ impl Row {
             name: S::NAME,
             help: S::HELP,
             axes: S::AXES,
+            users_own: S::USERS_OWN,
             options: |args| Ok(json!(S::options(args)?)),
             plan: |options, limits| S::plan(&typed::<S>(options), limits),
             measure: |bench, options, bytes| S::measure(bench, &typed::<S>(options), bytes),

@@ -6,6 +6,7 @@ mod cache;
 mod definition;
 mod latency;
 mod offset;
+mod pattern;
 mod stream;
 mod stride;
 #[cfg(test)]
@@ -32,7 +33,13 @@ pub static ALL: &[Row] = &[
     Row::of::<latency::Latency>(),
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
+    Row::of::<pattern::Pattern>(),
 ];
+
+/// Those that `all` runs.
+pub fn of_the_map() -> impl Iterator<Item = &'static Row> {
+    ALL.iter().filter(|row| row.users_own.is_none())
+}
 
 pub fn find(name: &str) -> Option<&'static Row> {
     ALL.iter().find(|row| row.name == name)

@@ -67,6 +67,10 @@ impl<'a> Bench<'a> {
         self.sink.emit(Event::Note(note));
     }
 
+    pub fn skip_part(&self, part: &str, reason: String) {
+        self.sink.emit(Event::SkippedPart { part: format!("{} {part}", self.sweep), reason });
+    }
+
     /// Reports a verified point, one of `planned`.
     pub fn emit(&self, point: Point, planned: usize) {
         self.sink.emit(Event::Measured { sweep: self.sweep.into(), point });
@@ -74,7 +78,7 @@ impl<'a> Bench<'a> {
         self.show_progress();
     }
 
-    pub(super) fn has_points(&self) -> bool {
+    pub fn has_points(&self) -> bool {
         self.share_done.get() > 0.0
     }
 

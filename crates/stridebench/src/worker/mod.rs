@@ -55,6 +55,11 @@ pub enum Event {
         sweep: String,
         reason: String,
     },
+    /// One of the user's own patterns is left out, and the others go on.
+    SkippedPart {
+        part: String,
+        reason: String,
+    },
     /// The driver failed in this sweep, and the others go on.
     Failed {
         sweep: String,
