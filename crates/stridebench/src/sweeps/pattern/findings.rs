@@ -13,37 +13,28 @@ use crate::{
 const BRIEF_S: f64 = 50e-6;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(tag = "code")]
 pub enum PatternFact {
-    PatternRates {
-        slowest: String,
-        slowest_gb_per_s: f64,
-        fastest: String,
-        fastest_gb_per_s: f64,
-    },
+    #[serde(rename = "pattern_rates")]
+    Rates { slowest: String, slowest_gb_per_s: f64, fastest: String, fastest_gb_per_s: f64 },
     /// `count` patterns come back to their elements, typically `reuse` times.
-    PatternReuse {
-        count: usize,
-        reuse: f64,
-    },
+    #[serde(rename = "pattern_reuse")]
+    Reuse { count: usize, reuse: f64 },
     /// `count` patterns end so soon that their time is mostly that of a launch.
-    PatternBrief {
-        count: usize,
-    },
+    #[serde(rename = "pattern_brief")]
+    Brief { count: usize },
 }
 
 impl Fact for PatternFact {
     fn digest(&self) -> Digest {
         match self {
-            Self::PatternRates { slowest_gb_per_s, fastest_gb_per_s, .. } => {
+            Self::Rates { slowest_gb_per_s, fastest_gb_per_s, .. } => {
                 let mut rates = [*slowest_gb_per_s, *fastest_gb_per_s].map(significant).to_vec();
                 rates.dedup();
                 Digest::captioned(format!("{} GB/s", rates.join(" to ")))
             }
-            Self::PatternReuse { count, .. } => Digest::new(format!("{count} with reuse")),
-            Self::PatternBrief { count } => {
-                Digest::new(format!("{count} too brief to show a bandwidth"))
-            }
+            Self::Reuse { count, .. } => Digest::new(format!("{count} with reuse")),
+            Self::Brief { count } => Digest::new(format!("{count} too brief to show a bandwidth")),
         }
     }
 }
@@ -64,7 +55,7 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<PatternFact>> {
             "{} touches an element several times ({reuse:.1} is typical), so a cache serves it and its rate is no memory figure.",
             subject(count)
         );
-        conclusions.push(Conclusion::found(PatternFact::PatternReuse { count, reuse }, message));
+        conclusions.push(Conclusion::found(PatternFact::Reuse { count, reuse }, message));
     }
     let count = evidence.all.iter().filter(|point| point.time_s < BRIEF_S).count();
     if count > 0 {
@@ -72,7 +63,7 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<PatternFact>> {
             "{} ends within 50 µs, which is mostly the cost of a launch; raise its count.",
             subject(count)
         );
-        conclusions.push(Conclusion::found(PatternFact::PatternBrief { count }, message));
+        conclusions.push(Conclusion::found(PatternFact::Brief { count }, message));
     }
     conclusions
 }
@@ -93,7 +84,7 @@ fn rates(evidence: &Evidence) -> Conclusion<PatternFact> {
             "{among} slowest is {slowest} at {slow} GB/s, and the fastest is {fastest} at {fast} GB/s."
         ),
     };
-    let fact = PatternFact::PatternRates {
+    let fact = PatternFact::Rates {
         slowest,
         slowest_gb_per_s: low.gb_per_s,
         fastest,
