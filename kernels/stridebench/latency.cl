@@ -52,3 +52,21 @@ __kernel void chase(__global const uint *nodes, uint at, uint rounds, __global u
     tally[TOTAL] += nodes[at];
     count_launch(tally);
 }
+
+#ifdef LOCAL_NODES
+// The same chase through a copy of the chain in local memory. The chain is so short that copying
+// it takes a few thousandths of the launch.
+__kernel void local_chase(__global const uint *nodes, uint at, uint rounds, __global uint *tally)
+{
+    __local uint copy[LOCAL_NODES];
+    for (uint n = get_local_id(0); n < LOCAL_NODES; n += get_local_size(0))
+        copy[n] = nodes[n];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    at += get_global_id(0);
+    for (uint round = 0; round < rounds; round++) {
+        FOUR(FOUR(at = copy[at]));
+    }
+    tally[TOTAL] += copy[at];
+    count_launch(tally);
+}
+#endif

@@ -1,4 +1,4 @@
-//! The cache levels.
+//! The cache levels, and local memory.
 
 use clcore::{
     DeviceKind,
@@ -6,12 +6,13 @@ use clcore::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::is_local;
 use crate::{
     findings::{
         Conclusion, Digest, Evidence, Fact, Level,
         plateaus::{self, FINE, FOOTPRINT, Plateau, Rule},
     },
-    point::NANOSECONDS,
+    point::{NANOSECONDS, Point},
 };
 
 /// A CPU's latencies are noisier, and the slow climbs between its levels have short ledges.
@@ -40,6 +41,9 @@ pub enum LatencyFact {
     MemoryLatency(Flat),
     /// The last plateau, which may or may not be memory.
     LastLevel(Flat),
+    LocalLatency {
+        latency_ns: f64,
+    },
 }
 
 /// A latency, and the footprints at which it was seen.
@@ -99,11 +103,34 @@ impl Fact for LatencyFact {
                 level: Some(flat.level()),
                 ..Digest::new(format!("the next level, which may be memory: {}", flat.time()))
             },
+            Self::LocalLatency { latency_ns } => {
+                Digest::captioned(format!("local memory {} ns", significant(latency_ns)))
+            }
         }
     }
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<LatencyFact>> {
+    // Local memory comes after the curve, and is no level of it.
+    let (curve, local) = evidence.all.split_at(evidence.all.partition_point(|p| !is_local(p)));
+    let points = evidence.points.iter().copied().filter(|point| !is_local(point)).collect();
+    let mut conclusions = levels(&Evidence { points, all: curve, ..*evidence });
+    conclusions.extend(local.first().map(|point| local_latency(evidence, point)));
+    conclusions
+}
+
+fn local_latency(evidence: &Evidence, point: &Point) -> Conclusion<LatencyFact> {
+    if !evidence.is_quiet(point) {
+        return Conclusion::unclear("Local memory's latency", evidence.disturbance());
+    }
+    let latency_ns = point.figure(NANOSECONDS);
+    let on_cpu = evidence.device == DeviceKind::Cpu;
+    let remark = if on_cpu { "; on a CPU it is ordinary cached memory" } else { "" };
+    let message = format!("Local memory answers in {} ns{remark}.", significant(latency_ns));
+    Conclusion::found(LatencyFact::LocalLatency { latency_ns }, message)
+}
+
+fn levels(evidence: &Evidence) -> Vec<Conclusion<LatencyFact>> {
     let on_gpu = evidence.device == DeviceKind::Gpu;
     let rule = if on_gpu { &FINE } else { &COARSE };
     let found = match plateaus::find(evidence, rule, |point| point.figure(NANOSECONDS)) {

@@ -1,18 +1,27 @@
-//! Latency by footprint, which shows each cache level's size.
+//! Latency by footprint, which shows each cache level's size, and the latency of local memory.
 
 mod findings;
 mod worker;
 
-use clcore::{Limits, Result, cli::Args};
+use clcore::{Limits, Result, cli::Args, units::significant};
 
-use super::{Axes, Help, Scale, Sweep};
+use super::{Axes, Help, Scale, Sweep, definition::Aside};
 use crate::{
     findings::{Conclusion, Evidence, plateaus::FOOTPRINT},
     plan::{Buffers, Plan, Size},
-    point::NANOSECONDS,
-    report::{Clock, Method, Procedure},
+    point::{Key, NANOSECONDS, Point},
+    report::{Clock, Method, Procedure, words},
     worker::Bench,
 };
+
+/// Only the point for local memory has this key, and it has no footprint.
+const SPACE: Key = Key::plain("space");
+
+words!(Space: Local);
+
+fn is_local(point: &Point) -> bool {
+    point.get(SPACE) == Some(Space::Local)
+}
 
 pub struct Latency;
 
@@ -26,7 +35,7 @@ impl Sweep for Latency {
     };
     const AXES: Axes = Axes {
         title: "Latency by footprint",
-        varies: &[FOOTPRINT],
+        varies: &[FOOTPRINT, SPACE],
         curves: &[],
         x: FOOTPRINT,
         x_label: "footprint",
@@ -56,6 +65,13 @@ impl Sweep for Latency {
 
     fn subject(_method: &Method) -> String {
         "a random pointer chase".into()
+    }
+
+    fn aside(point: &Point) -> Option<Aside> {
+        let remark = || {
+            format!("a load from local memory takes {} ns", significant(point.figure(NANOSECONDS)))
+        };
+        is_local(point).then(|| Aside { unit: NANOSECONDS, remark: remark() })
     }
 
     fn findings(evidence: &Evidence) -> Vec<Conclusion<Self::Fact>> {

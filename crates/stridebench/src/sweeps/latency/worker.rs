@@ -1,9 +1,10 @@
-//! A random pointer chase through each footprint.
+//! A random pointer chase through each footprint, and through local memory.
 
 use std::time::{Duration, Instant};
 
-use clcore::{Buffer, DeviceKind, Error, Grid, Kernel, Result, random};
+use clcore::{Buffer, DeviceKind, Error, Grid, Kernel, Result, Source, random};
 
+use super::{SPACE, Space};
 use crate::{
     findings::plateaus::FOOTPRINT,
     plan,
@@ -24,6 +25,10 @@ const UNROLLED: u32 = 16;
 const LAUNCH_S: f64 = 0.003;
 const FIRST_GUESS_S: f64 = 10e-9;
 const LONGEST_LINE_WORDS: u32 = 32;
+/// These fit in the 1 KiB that even an embedded device has. The number is prime, so that a chase
+/// that is cut short by whole rounds ends on another node.
+const LOCAL_NODES: u32 = 251;
+const LOCAL_ATTEMPTS: usize = 3;
 
 // A CPU needs more care. Each launch may land on another core, whose caches are cold, so it must
 // last longer. The pages that a chain lands on can clash in a cache and mimic a smaller one, and so
@@ -77,7 +82,11 @@ struct Place {
 }
 
 pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
-    let program = bench.session.build(&tally::prelude().then(clcore::embed!("latency.cl")))?;
+    let has_local = bench.session.limits().local_bytes >= 4 * u64::from(LOCAL_NODES);
+    let macros = Source::default();
+    let macros = if has_local { macros.define("LOCAL_NODES", LOCAL_NODES) } else { macros };
+    let program =
+        bench.session.build(&tally::prelude().then(macros).then(clcore::embed!("latency.cl")))?;
     let chaser = Chaser {
         bench,
         buffer: bench.session.buffer(bytes)?,
@@ -86,18 +95,24 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
         chase: program.kernel("chase")?,
     };
     let footprints = plan::footprints(bytes, 4);
+    let planned = footprints.len() + usize::from(has_local);
     let on_cpu = bench.is(DeviceKind::Cpu);
     let small = if on_cpu { chaser.measure_in_best_places(&footprints)? } else { Vec::new() };
     let large = &footprints[small.len()..];
     let mut load_s = small.last().map_or(FIRST_GUESS_S, seconds_a_load);
-    small.into_iter().for_each(|point| bench.emit(point, footprints.len()));
+    small.into_iter().for_each(|point| bench.emit(point, planned));
     for &footprint in large {
         let mut point = chaser.point(footprint, Place { start: 0, load_s })?;
         if on_cpu && point.noisy {
             point = chaser.point(footprint, Place { start: 0, load_s })?;
         }
         load_s = seconds_a_load(&point);
-        bench.emit(point, footprints.len());
+        bench.emit(point, planned);
+    }
+    if has_local {
+        bench.emit(chaser.local_point(&program.kernel("local_chase")?)?, planned);
+    } else {
+        bench.note("latency: local memory is left out, since the device has under 1 KiB".into());
     }
     Ok(())
 }
@@ -162,19 +177,34 @@ impl Chaser<'_> {
         } else {
             in_one_launch
         };
-        // Odd, so that the chase never ends where it began.
-        let steps = wanted / UNROLLED * UNROLLED + 1;
         let moved =
             (place.start > 0).then(|| self.buffer.window(place.start, footprint)).transpose()?;
         let chain = Chain { count, line_words, seed: random::fresh_seed() };
-        let samples_s = self.follow(moved.as_ref().unwrap_or(&self.buffer), &chain, steps)?;
-        let point = Point::new(4 * u64::from(steps), samples_s).at(FOOTPRINT, footprint);
-        let latency_ns = point.time_s / f64::from(steps) * 1e9;
-        Ok(point.with_figure(NANOSECONDS, latency_ns))
+        let nodes = moved.as_ref().unwrap_or(&self.buffer);
+        Ok(self.follow(&self.chase, nodes, &chain, wanted)?.at(FOOTPRINT, footprint))
     }
 
-    /// Lays `chain` out in `nodes`, checks every link, and times launches of `steps` steps.
-    fn follow(&self, nodes: &Buffer, chain: &Chain, steps: u32) -> Result<Vec<f64>> {
+    /// The finding rests on this one point, so a noisy one is measured again.
+    fn local_point(&self, chase: &Kernel) -> Result<Point> {
+        let wanted = match self.bench.session.limits().kind {
+            DeviceKind::Simulator => 2 * LOCAL_NODES,
+            DeviceKind::Cpu => MOST_STEPS as u32,
+            _ => (LAUNCH_S / FIRST_GUESS_S) as u32,
+        };
+        let chain = Chain { count: LOCAL_NODES, line_words: 1, seed: random::fresh_seed() };
+        let mut point = self.follow(chase, &self.buffer, &chain, wanted)?;
+        for _ in 1..LOCAL_ATTEMPTS {
+            if point.noisy {
+                point = self.follow(chase, &self.buffer, &chain, wanted)?;
+            }
+        }
+        Ok(point.at(SPACE, Space::Local))
+    }
+
+    /// Lays `chain` out in `nodes`, checks every link, and times launches of about `wanted` steps.
+    fn follow(&self, chase: &Kernel, nodes: &Buffer, chain: &Chain, wanted: u32) -> Result<Point> {
+        // Odd, so that the chase never ends where it began.
+        let steps = wanted / UNROLLED * UNROLLED + 1;
         let Bench { session, tally, .. } = self.bench;
         let Chain { count, line_words, seed } = chain;
         // A GPU's caches depend on which compute unit asks, so there one group does all the warming.
@@ -210,13 +240,16 @@ impl Chaser<'_> {
             // SAFETY: `warm` has found every link right, and so inside the buffer.
             unsafe {
                 session.launch(
-                    &self.chase,
+                    chase,
                     &[nodes, &start, &(steps / UNROLLED), &tally.buffer],
                     Grid::line(1, 1),
                 )
             }
         })?;
-        require_total(samples.total, expected).map(|()| samples.times_s)
+        require_total(samples.total, expected)?;
+        let point = Point::new(4 * u64::from(steps), samples.times_s);
+        let latency_ns = point.time_s / f64::from(steps) * 1e9;
+        Ok(point.with_figure(NANOSECONDS, latency_ns))
     }
 }
 
