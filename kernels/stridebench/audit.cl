@@ -2,7 +2,7 @@
 // the host defines BLOCK as the vector of that size, and KEEP and SET, which make random bits
 // into ordinary floating-point numbers whose sums are the same on every device.
 
-enum { READ, WRITE, COPY, MUL, ADD, TRIAD, DOT };
+enum { READ, WRITE, COPY, MUL, ADD, TRIAD, DOT, UPDATE };
 
 uint4 contents(ulong block, uint seed)
 {
@@ -40,6 +40,7 @@ uint4 result(uint operation, ulong block, uint x_seed, uint y_seed, uint write_s
     case ADD:   return as_uint4(x + y);
     case TRIAD: return as_uint4(x + (y + y));
     case DOT:   return as_uint4(x) * as_uint4(y);
+    case UPDATE: return as_uint4(x) + write_seed;
     default:    return as_uint4(x);
     }
 }

@@ -45,14 +45,26 @@
 // Where piece `p` lies within its 32-bit word.
 #define SHIFT(p) (8 * (uint)((p) * sizeof(BITS) % 4))
 
+// The host asks for non-temporal stores only where `stores.cl` has found them.
+#ifdef NON_TEMPORAL
+#define STORE(place, value) __builtin_nontemporal_store(value, &place)
+#else
+#define STORE(place, value) place = value
+#endif
+
 #if defined(COPY)
-__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i]); }
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(STORE(z[i], x[i])); }
 #elif defined(MUL)
-__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = (T)(2) * x[i]); }
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(STORE(z[i], (T)(2) * x[i])); }
 #elif defined(ADD)
-__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i] + y[i]); }
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(STORE(z[i], x[i] + y[i])); }
 #elif defined(TRIAD)
-__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(z[i] = x[i] + (T)(2) * y[i]); }
+__kernel void NAME(PARAMETERS(T)) { FOR_EACH_ELEMENT(STORE(z[i], x[i] + (T)(2) * y[i])); }
+
+#elif defined(UPDATE)
+// Adds to every word in place. Integers stay exact however many launches pile up, so the result
+// shows whether each launch reached each word. Elements are at least a word long.
+__kernel void NAME(PARAMETERS(BITS)) { FOR_EACH_PIECE(z[p] += seed); }
 
 #elif defined(WRITE)
 // Writes pseudo-random data, since hardware may compress a constant.
@@ -61,7 +73,7 @@ __kernel void NAME(PARAMETERS(BITS))
     FOR_EACH_PIECE(
         WORD_VECTOR words = random_counter(p * sizeof(BITS) / 4, seed) + LANE_NUMBERS * RANDOM_STEP;
         RANDOM_MIX(words);
-        z[p] = (BITS)(words >> SHIFT(p)));
+        STORE(z[p], (BITS)(words >> SHIFT(p))));
 }
 
 #else

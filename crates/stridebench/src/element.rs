@@ -90,6 +90,7 @@ impl Scalar {
             Operation::Mul => add(x, x),
             Operation::Add => add(x, y),
             Operation::Triad => add(x, add(y, y)),
+            Operation::Update => unreachable!("an update works on words, and not on numbers"),
             Operation::Read | Operation::Write | Operation::Copy | Operation::Dot => x,
         }
     }

@@ -38,7 +38,7 @@ pub struct Walk {
 pub struct Seeds {
     pub x: u32,
     pub y: u32,
-    /// Of what `write` writes.
+    /// Of what `write` writes. For `update`, what is added to every word.
     pub written: u32,
 }
 
@@ -167,6 +167,9 @@ impl<'a> Auditor<'a> {
             .map(|seed| number(&|position| self.scalar.word(position, seed)));
         let expected = match walk.operation {
             Operation::Write => number(&|position| random::word(position, walk.seeds.written)),
+            Operation::Update => number(&|position| {
+                self.scalar.word(position, walk.seeds.x).wrapping_add(walk.seeds.written)
+            }),
             operation => self.scalar.apply(operation, x, y),
         };
         let mut words = [0; 2];

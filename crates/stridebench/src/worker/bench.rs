@@ -28,7 +28,7 @@ pub struct Bench<'a> {
 /// Timed launches, and what they added up.
 pub struct Samples {
     pub times_s: Vec<f64>,
-    launches: u32,
+    pub launches: u32,
     pub total: u32,
 }
 

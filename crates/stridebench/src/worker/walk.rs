@@ -46,6 +46,8 @@ impl<'a> Workspace<'a> {
 
     /// The walk over as many elements as fit.
     pub fn walk(&self, operation: Operation, element: Element, stride: u64, offset: u64) -> Walk {
+        // An odd step never sums to zero, so no number of updates can pass for another.
+        let written = random::fresh_seed() | u32::from(operation == Operation::Update);
         let count = (self.bytes / element.bytes()).saturating_sub(offset).div_ceil(stride);
         Walk {
             operation,
@@ -53,7 +55,7 @@ impl<'a> Workspace<'a> {
             count,
             stride,
             offset,
-            seeds: Seeds { x: self.x.seed, y: self.y.seed, written: random::fresh_seed() },
+            seeds: Seeds { x: self.x.seed, y: self.y.seed, written },
         }
     }
 
@@ -103,17 +105,26 @@ impl<'a> Workspace<'a> {
     pub fn point(&self, walk: &Walk, samples_s: Vec<f64>) -> Point {
         let arrays = walk.operation.arrays();
         let element_bytes = walk.element.bytes();
-        let touched =
-            arrays * plan::touched_bytes(walk.count, element_bytes, walk.stride * element_bytes);
+        let touched = walk.operation.distinct_arrays()
+            * plan::touched_bytes(walk.count, element_bytes, walk.stride * element_bytes);
         let cached = touched < self.bench.session.limits().beyond_cache_bytes();
         Point::new(arrays * walk.count * element_bytes, samples_s).with_cached(cached)
     }
 
     /// Builds the shapes of `walk`'s kernel and warms them up.
     pub fn variants(&self, walk: &Walk, candidates: &Candidates) -> Result<Vec<Variant>> {
+        self.variants_with(Source::default(), walk, candidates)
+    }
+
+    /// The same, with further `macros` for `walk.cl`.
+    pub fn variants_with(
+        &self,
+        macros: Source,
+        walk: &Walk,
+        candidates: &Candidates,
+    ) -> Result<Vec<Variant>> {
         let name = walk.operation.to_string();
-        let template =
-            Source::default().define(&name.to_uppercase(), 1).then(clcore::embed!("walk.cl"));
+        let template = macros.define(&name.to_uppercase(), 1).then(clcore::embed!("walk.cl"));
         let variants = shapes::build(self.bench, &name, &template, walk.element, candidates)?;
         shapes::warm_up(self.bench, &variants, |variant| self.launch_variant(variant, walk))?;
         Ok(variants)
@@ -121,17 +132,31 @@ impl<'a> Workspace<'a> {
 
     /// Picks the fastest of `variants`, times it and checks what it did.
     pub fn measure(&mut self, walk: &Walk, variants: &[Variant]) -> Result<Point> {
+        self.measure_and_tell(walk, variants).map(|(point, _)| point)
+    }
+
+    /// The same, with the variant that was picked.
+    pub fn measure_and_tell<'v>(
+        &mut self,
+        walk: &Walk,
+        variants: &'v [Variant],
+    ) -> Result<(Point, &'v Variant)> {
         let (variant, expected_s) =
             shapes::trial(self.bench, variants, |variant| self.launch_variant(variant, walk))?;
         if walk.operation.writes() {
             self.poison_output()?;
         }
         let samples = self.bench.sample(expected_s, || self.launch_variant(variant, walk))?;
-        if walk.operation.writes() {
+        if walk.operation == Operation::Update {
+            // The output was refilled after the trial, so it holds the sum of just these launches.
+            let written = walk.seeds.written.wrapping_mul(samples.launches);
+            let seeds = Seeds { x: self.z.seed, written, ..walk.seeds };
+            self.check_output(&Walk { seeds, ..*walk })?;
+        } else if walk.operation.writes() {
             self.check_output(walk)?;
         } else {
             samples.require_each(self.auditor.check(&self.x, self.bytes, walk)?)?;
         }
-        Ok(self.point(walk, samples.times_s).with_shape(variant.shape))
+        Ok((self.point(walk, samples.times_s).with_shape(variant.shape), variant))
     }
 }

@@ -15,13 +15,15 @@ use crate::{
 };
 
 const KERNEL: Key = Key::plain("kernel");
+/// An outcome of the trial, like the shape, so points are compared whatever it says.
+const NON_TEMPORAL: Key = Key::plain("non_temporal");
 
 pub struct Stream;
 
 impl Sweep for Stream {
     const NAME: &str = "stream";
     const HELP: Help = Help {
-        about: "read, write, copy, mul, add, triad, dot: the peak",
+        about: "read, write, copy, add, update and more: the peak",
         flags: &[],
         solo_flags: &[],
         examples: &["stridebench stream --size 1GiB"],

@@ -1,14 +1,15 @@
 //! Each stream kernel, in the shape that suits it best.
 
-use clcore::Result;
+use clcore::{DeviceKind, Grid, Result, Source};
 
-use super::KERNEL;
+use super::{KERNEL, NON_TEMPORAL};
 use crate::{
     element::{Element, Scalar},
     operation::Operation,
     worker::{
         Bench,
         shapes::{Candidates, shape},
+        tally::{self, did_nothing},
         walk::Workspace,
     },
 };
@@ -27,12 +28,39 @@ const STREAMING: Candidates = Candidates {
     cpu: &[shape(16, 1, 256), shape(16, 4, 1024), shape(16, 256, 1), shape(16, 4100, 1)],
 };
 
+/// The shape that is tried again with non-temporal stores. Each further one would cost a CPU's
+/// driver a second or so of compiling.
+const PAST_THE_CACHES: Candidates = Candidates { gpu: &[], cpu: &[shape(16, 256, 1)] };
+
 pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     let mut space = Workspace::new(bench, Scalar::Float, bytes)?;
+    let may_bypass = bench.is(DeviceKind::Cpu) && has_non_temporal_stores(bench)?;
     for operation in Operation::ALL {
         let walk = space.walk(operation, Element::FLOAT, 1, 0);
-        let variants = space.variants(&walk, &STREAMING)?;
-        bench.emit(space.measure(&walk, &variants)?.at(KERNEL, operation), Operation::ALL.len());
+        let mut variants = space.variants(&walk, &STREAMING)?;
+        let ordinary = variants.len();
+        // An update has just read the line that it writes, so it has no read to save.
+        if may_bypass && operation.writes() && operation != Operation::Update {
+            let macros = Source::default().define("NON_TEMPORAL", 1);
+            variants.extend(space.variants_with(macros, &walk, &PAST_THE_CACHES)?);
+        }
+        let (mut point, picked) = space.measure_and_tell(&walk, &variants)?;
+        if variants[ordinary..].iter().any(|variant| std::ptr::eq(variant, picked)) {
+            point = point.at(NON_TEMPORAL, true);
+        }
+        bench.emit(point.at(KERNEL, operation), Operation::ALL.len());
     }
     space.check_inputs()
+}
+
+/// Asks the driver's compiler, so that an ordinary store is never recorded as a non-temporal one.
+fn has_non_temporal_stores(bench: &Bench) -> Result<bool> {
+    let Bench { session, tally, .. } = bench;
+    let program = session.build(&tally::prelude().then(clcore::embed!("stores.cl")))?;
+    let kernel = program.kernel("has_non_temporal_stores")?;
+    tally.reset(session)?;
+    // SAFETY: the kernel writes only the tally.
+    unsafe { session.launch(&kernel, &[&tally.buffer], Grid::line(1, 1))? };
+    let reading = tally.read(session)?;
+    if reading.launches == 1 { Ok(reading.total == 1) } else { Err(did_nothing()) }
 }
