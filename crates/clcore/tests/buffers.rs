@@ -66,3 +66,19 @@ fn going_past_the_end_is_an_error() {
         assert_eq!(session.download_as::<u64>(&buffer).unwrap(), [1, 2]);
     });
 }
+
+#[test]
+fn a_write_beside_a_read_is_waited_for_even_if_the_read_fails() {
+    on_pocl("a_write_beside_a_read_is_waited_for_even_if_the_read_fails", |session| {
+        let target = session.upload(&[1, 2, 3]).unwrap();
+        let source = session.upload(&[4, 5, 6]).unwrap();
+        let mut incoming = [0u32; 3];
+        session.write_while_reading(&target, &[7, 8], &source, &mut incoming).unwrap();
+        assert_eq!(incoming, [4, 5, 6]);
+        assert_eq!(session.download(&target).unwrap(), [7, 8, 3]);
+
+        assert!(session.write_while_reading(&target, &[0; 4], &source, &mut incoming).is_err());
+        assert!(session.write_while_reading(&target, &[9u32], &source, &mut [0; 4]).is_err());
+        assert_eq!(session.download(&target).unwrap(), [9, 8, 3]);
+    });
+}

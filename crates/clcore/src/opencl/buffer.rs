@@ -133,6 +133,43 @@ impl Session {
         .map_err(|error| Error::from_ocl("copying from the device", "clEnqueueReadBuffer", error))
     }
 
+    /// Copies `outgoing` to the start of `target` while it fills `incoming` from the start of
+    /// `source`, and waits for both. The copies are on two queues, so a device may overlap them.
+    /// If the two buffers share memory, it is undefined which of its contents are read.
+    pub fn write_while_reading<T: Pod>(
+        &self,
+        target: &Buffer,
+        outgoing: &[T],
+        source: &Buffer,
+        incoming: &mut [T],
+    ) -> Result<()> {
+        let failed = |call, error| Error::from_ocl("copying to the device", call, error);
+        let queue = self.second_queue()?;
+        // The second queue knows nothing of what the first has still to do with `target`.
+        self.finish()?;
+        // SAFETY: every path below waits for the copy, so `outgoing` outlives it, and the driver
+        // checks the range.
+        unsafe {
+            core::enqueue_write_buffer(
+                queue,
+                &target.handle,
+                false,
+                0,
+                bytemuck::cast_slice::<T, u8>(outgoing),
+                None::<Event>,
+                None::<&mut Event>,
+            )
+        }
+        .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
+        // Without a flush, a driver may hold the write back until the read is over.
+        let read = core::flush(queue)
+            .map_err(|error| failed("clFlush", error))
+            .and_then(|()| self.read_as(source, 0, incoming));
+        // A wait that fails may not have waited, so it is repeated before `outgoing` is let go.
+        let written = core::finish(queue).inspect_err(|_| _ = core::finish(queue));
+        read.and(written.map_err(|error| failed("clFinish", error)))
+    }
+
     /// Maps the first `count` values of `buffer`, and waits.
     ///
     /// # Safety

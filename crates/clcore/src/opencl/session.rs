@@ -1,6 +1,6 @@
 //! A context and a queue on one device.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ocl::{core, ffi};
 
@@ -11,6 +11,8 @@ use crate::{Device, Error, Kernel, KernelArg, Limits, Result};
 #[derive(Debug)]
 pub struct Session {
     pub(crate) queue: core::CommandQueue,
+    /// For a copy that runs beside another. Few programs need it, so it is made at its first use.
+    second_queue: OnceLock<core::CommandQueue>,
     pub(crate) context: core::Context,
     pub(crate) device: Device,
     /// Whether the queue records when its commands run.
@@ -94,7 +96,14 @@ impl Session {
             Err(error) if error.is_refusal() => (new_queue(&context, device, false)?, false),
             timed => (timed?, true),
         };
-        Ok(Self { queue, context, device: *device, has_timer, limits })
+        Ok(Self {
+            queue,
+            second_queue: OnceLock::new(),
+            context,
+            device: *device,
+            has_timer,
+            limits,
+        })
     }
 
     /// Refuses a device whose kernels cannot use `long` and `ulong`, as
@@ -116,6 +125,7 @@ impl Session {
     /// Waits for what is still queued after a command has failed, and replaces the queue if the
     /// driver has left it unusable.
     pub fn recover(&mut self) -> Result<()> {
+        self.second_queue.take();
         // The first wait may only repeat the failure. A sound queue is kept, since a full device
         // has no room for a new one.
         if self.finish().or_else(|_| self.finish()).is_err() {
@@ -166,6 +176,15 @@ impl Session {
     pub fn finish(&self) -> Result<()> {
         self.waited(core::finish(&self.queue))
             .map_err(|error| Error::from_ocl("waiting for the device", "clFinish", error))
+    }
+
+    /// A queue whose commands may run beside the first's. Whoever uses it leaves it empty.
+    pub(super) fn second_queue(&self) -> Result<&core::CommandQueue> {
+        if let Some(queue) = self.second_queue.get() {
+            return Ok(queue);
+        }
+        let queue = new_queue(&self.context, &self.device, false)?;
+        Ok(self.second_queue.get_or_init(|| queue))
     }
 
     /// Passes on the result of a call that has waited for everything queued.
