@@ -1,4 +1,4 @@
-//! What pinning gains, and what a launch costs.
+//! What pinning gains, whether the two directions overlap, and what a launch costs.
 
 use clcore::units::{binary, significant};
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{DIRECTION, Direction, HostMemory, MEMORY, SIZE, is_launch};
 use crate::{
     findings::{Conclusion, Digest, Evidence, Fact},
-    point::NANOSECONDS,
+    point::{NANOSECONDS, Point},
 };
 
 /// Two sets of copies that do the same thing, one after the other, can differ by this much.
@@ -22,6 +22,13 @@ pub enum TransferFact {
         pinned_gb_per_s: f64,
         pageable_gb_per_s: f64,
     },
+    BothDirections {
+        size_bytes: u64,
+        gain: f64,
+        gb_per_s: f64,
+        /// Of the same two copies, one after the other.
+        in_turn_gb_per_s: f64,
+    },
     Launch {
         latency_ns: f64,
     },
@@ -31,6 +38,7 @@ fn destination(direction: Direction) -> &'static str {
     match direction {
         Direction::ToDevice => "device",
         Direction::ToHost => "host",
+        Direction::Both => "device and the host",
     }
 }
 
@@ -47,6 +55,9 @@ impl Fact for TransferFact {
                     ))
                 }
             }
+            Self::BothDirections { gb_per_s, .. } => {
+                Digest::new(format!("both at once: {} GB/s", significant(gb_per_s)))
+            }
             Self::Launch { latency_ns } => {
                 Digest::new(format!("an empty launch takes {} µs", significant(latency_ns / 1e3)))
             }
@@ -57,18 +68,23 @@ impl Fact for TransferFact {
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion<TransferFact>> {
     let directions = [Direction::ToDevice, Direction::ToHost].into_iter();
     let launch = evidence.all.iter().any(is_launch).then(|| launch(evidence));
-    directions.filter_map(|direction| pinning(evidence, direction)).chain(launch).collect()
+    let pinning = directions.filter_map(|direction| pinning(evidence, direction));
+    pinning.chain(launch).chain(both_directions(evidence)).collect()
+}
+
+fn largest<'a>(
+    evidence: &Evidence<'a>,
+    direction: Direction,
+    memory: HostMemory,
+) -> Option<&'a Point> {
+    let mut points = evidence.all.iter();
+    points
+        .rfind(|point| point.get(DIRECTION) == Some(direction) && point.get(MEMORY) == Some(memory))
 }
 
 fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<TransferFact>> {
-    let largest = |memory: HostMemory| {
-        let mut points = evidence.all.iter();
-        points.rfind(|point| {
-            point.get(DIRECTION) == Some(direction) && point.get(MEMORY) == Some(memory)
-        })
-    };
-    let pinned = largest(HostMemory::Pinned)?;
-    let pageable = largest(HostMemory::Pageable)?;
+    let pinned = largest(evidence, direction, HostMemory::Pinned)?;
+    let pageable = largest(evidence, direction, HostMemory::Pageable)?;
     let size_bytes = pinned.number(SIZE).filter(|&size| pageable.number(SIZE) == Some(size))?;
     if !(evidence.is_quiet(pinned) && evidence.is_quiet(pageable)) {
         let about = format!("The gain from pinning, to the {}", destination(direction));
@@ -93,6 +109,39 @@ fn pinning(evidence: &Evidence, direction: Direction) -> Option<Conclusion<Trans
         gain,
         pinned_gb_per_s: pinned.gb_per_s,
         pageable_gb_per_s: pageable.gb_per_s,
+    };
+    Some(Conclusion::found(fact, message))
+}
+
+fn both_directions(evidence: &Evidence) -> Option<Conclusion<TransferFact>> {
+    let pinned = |direction| largest(evidence, direction, HostMemory::Pinned);
+    let both = pinned(Direction::Both)?;
+    let alone = [pinned(Direction::ToDevice)?, pinned(Direction::ToHost)?];
+    let size_bytes =
+        both.number(SIZE).filter(|&size| alone.iter().all(|one| one.number(SIZE) == Some(size)))?;
+    if !(evidence.is_quiet(both) && alone.iter().all(|one| evidence.is_quiet(one))) {
+        let about = "The gain from copying both ways at once";
+        return Some(Conclusion::unclear(about, evidence.disturbance()));
+    }
+    let in_turn_gb_per_s = 2.0 / (1.0 / alone[0].gb_per_s + 1.0 / alone[1].gb_per_s);
+    let gain = both.gb_per_s / in_turn_gb_per_s;
+    let noise = both.spread + alone[0].spread.max(alone[1].spread);
+    let effect = if gain.max(1.0 / gain) > 1.0 + DRIFT + noise {
+        format!("overlapping makes them {gain:.2} times as fast")
+    } else {
+        "overlapping makes no clear difference".into()
+    };
+    let message = format!(
+        "Pinned copies of {} each way move {} GB/s in all at once, and {} in turn: {effect}.",
+        binary(size_bytes),
+        significant(both.gb_per_s),
+        significant(in_turn_gb_per_s)
+    );
+    let fact = TransferFact::BothDirections {
+        size_bytes,
+        gain,
+        gb_per_s: both.gb_per_s,
+        in_turn_gb_per_s,
     };
     Some(Conclusion::found(fact, message))
 }

@@ -20,7 +20,7 @@ const MEMORY: Key = Key::plain("memory");
 const SIZE: Key = Key::size("size_bytes");
 const KERNEL: Key = Key::plain("kernel");
 
-words!(Direction: ToDevice, ToHost);
+words!(Direction: ToDevice, ToHost, Both);
 words!(HostMemory: Pageable, Pinned, Mapped);
 words!(Kernel: Empty);
 
@@ -57,8 +57,8 @@ impl Sweep for Transfer {
     }
 
     fn plan((): &(), _limits: &Limits) -> Plan {
-        // One buffer on the device, a pageable one and a pinned one.
-        let buffers = Buffers { on_host: true, ..Buffers::three_arrays(64 << 20) };
+        // Copies in both directions need the most: two buffers on the device and two pinned ones.
+        let buffers = Buffers { count: 4, on_host: true, ..Buffers::three_arrays(64 << 20) };
         Plan { procedure: Procedure::on("uint"), timer: Clock::Host, size: Size::Flexible(buffers) }
     }
 

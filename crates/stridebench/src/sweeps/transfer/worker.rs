@@ -43,6 +43,12 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
         let outcome = copier.curve(&mut pageable, direction, HostMemory::Mapped);
         do_without(bench, outcome, direction, HostMemory::Mapped)?;
     }
+    drop(pageable);
+    // This curve goes before the empty launch. That is a comment in piped text, and gnuplot would
+    // take the blank lines on either side of it for the start of a new index.
+    let outcome = (pinned.as_mut().map_err(|error| error.clone()))
+        .and_then(|pinned| copier.curve_both_ways(pinned));
+    do_without(bench, outcome, Direction::Both, HostMemory::Pinned)?;
     pinned.map_or(Ok(()), Mapping::unmap)?;
     bench.emit(empty_launch(bench, &copier.auditor)?, copier.planned_points());
     Ok(())
@@ -70,7 +76,7 @@ struct Copier<'a> {
 
 impl Copier<'_> {
     fn planned_points(&self) -> usize {
-        6 * self.sizes.len() + 1
+        7 * self.sizes.len() + 1
     }
 
     /// Copies of every size between `host` and the device.
@@ -86,6 +92,37 @@ impl Copier<'_> {
             bench.emit(point, self.planned_points());
         }
         Ok(())
+    }
+
+    /// Two copies of every size at once, one in each direction, from and to pinned memory.
+    fn curve_both_ways(&self, pinned: &mut [u32]) -> Result<()> {
+        let Self { bench, auditor, sizes } = self;
+        let session = &bench.session;
+        let second_buffer = session.pinned_buffer(size_of_val(pinned) as u64)?;
+        // SAFETY: this buffer is used only through the mapping.
+        let mut second = unsafe { session.map(&second_buffer, pinned.len(), Access::Overwrite)? };
+        for &size in sizes {
+            let words = (size / 4) as usize;
+            let (mut outgoing, mut incoming) = (&mut pinned[..words], &mut second[..words]);
+            let (mut target, mut source) = (auditor.array(size)?, auditor.array(size)?);
+            target.seed = fill(outgoing);
+            let exchange = || {
+                auditor.refill(&mut source)?;
+                let time_s = timed(|| {
+                    session.write_while_reading(&target.buffer, outgoing, &source.buffer, incoming)
+                })?;
+                auditor.untouched(&target, size)?;
+                check(incoming, source.seed)?;
+                // What has just arrived is new to the target, so sending it next saves a fill.
+                std::mem::swap(&mut outgoing, &mut incoming);
+                target.seed = source.seed;
+                Ok(time_s)
+            };
+            let point = Point::new(2 * size, after_warm_up(copies_for(bench, size), exchange)?);
+            let point = point.at(DIRECTION, Direction::Both).at(MEMORY, HostMemory::Pinned);
+            bench.emit(point.at(SIZE, size), self.planned_points());
+        }
+        second.unmap()
     }
 }
 
@@ -126,11 +163,7 @@ fn copy_checked(
     memory: HostMemory,
 ) -> Result<f64> {
     if direction == Direction::ToDevice {
-        let seed = random::fresh_seed();
-        host.iter_mut()
-            .enumerate()
-            .for_each(|(position, word)| *word = random::word(position as u64, seed));
-        array.seed = seed;
+        array.seed = fill(host);
     } else {
         auditor.refill(array)?;
     }
@@ -151,16 +184,29 @@ fn copy_checked(
         // A blocking write may return as soon as the driver has its own copy.
         (Direction::ToDevice, _) => session.write(buffer, 0, host).and_then(|()| session.finish()),
         (Direction::ToHost, _) => session.read(buffer, 0, host),
+        (Direction::Both, _) => unreachable!("that takes two arrays"),
     })?;
     if direction == Direction::ToDevice {
         auditor.untouched(array, buffer.bytes())?;
     } else {
-        let differences =
-            || host.iter().enumerate().map(|(at, word)| word ^ random::word(at as u64, array.seed));
-        // A fold has no early exit, so it runs in vectors.
-        if differences().fold(0, |all, bits| all | bits) != 0 {
-            return Err(wrong_at(4 * differences().take_while(|&bits| bits == 0).count() as u64));
-        }
+        check(host, array.seed)?;
     }
     Ok(time_s)
+}
+
+/// Gives `host` new data, and returns its seed.
+fn fill(host: &mut [u32]) -> u32 {
+    let seed = random::fresh_seed();
+    host.iter_mut().enumerate().for_each(|(at, word)| *word = random::word(at as u64, seed));
+    seed
+}
+
+fn check(host: &[u32], seed: u32) -> Result<()> {
+    let differences =
+        || host.iter().enumerate().map(|(at, word)| word ^ random::word(at as u64, seed));
+    // A fold has no early exit, so it runs in vectors.
+    if differences().fold(0, |all, bits| all | bits) != 0 {
+        return Err(wrong_at(4 * differences().take_while(|&bits| bits == 0).count() as u64));
+    }
+    Ok(())
 }
