@@ -89,7 +89,7 @@ fn every_sweep_is_right_on_every_driver() {
         assert_eq!(sweeps.keys().collect::<Vec<_>>(), SWEEPS);
         assert_eq!(
             ["stream", "offset", "banks"].map(|name| sweeps[name].as_array().unwrap().len()),
-            [7, 33, 34]
+            [8, 33, 34]
         );
         assert!(driver != Driver::Rusticl || result["timer"] == "host");
         assert!(driver != Driver::Rusticl || result["methods"]["banks"]["timer"] == "host");
@@ -101,7 +101,7 @@ fn every_sweep_is_right_on_every_driver() {
             .iter()
             .map(|p| number(p, "useful_bytes") / size)
             .collect();
-        assert_eq!(arrays, [1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 2.0]);
+        assert_eq!(arrays, [1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 2.0, 2.0]);
     }
 }
 

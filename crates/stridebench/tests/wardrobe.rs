@@ -31,7 +31,7 @@ fn runs_every_sweep(profile: &Profile) {
         points(&result, sweep).iter().map(|point| point["useful_bytes"].as_u64().unwrap()).collect()
     };
     assert_eq!(bytes_of("stride"), [3 * ARRAY_BYTES, 3 * ARRAY_BYTES / 2]);
-    assert_eq!(bytes_of("stream"), [1, 1, 2, 2, 3, 3, 2].map(|arrays| arrays * ARRAY_BYTES));
+    assert_eq!(bytes_of("stream"), [1, 1, 2, 2, 3, 3, 2, 2].map(|arrays| arrays * ARRAY_BYTES));
 
     let largest_group = profile.number("CL_DEVICE_MAX_WORK_GROUP_SIZE");
     for point in SWEEPS.iter().flat_map(|sweep| points(&result, sweep)) {

@@ -4,7 +4,10 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{banks::Banks, latency::Latency, stride::Stride, *};
-use crate::{plan, point::Point};
+use crate::{
+    plan,
+    point::{Key, NANOSECONDS, Point},
+};
 
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
@@ -262,4 +265,34 @@ fn a_bend_among_a_few_drifting_strides_is_no_fetch_size() {
     let rates = [32.59, 8.569, 4.761, 2.181, 1.480, 0.8815];
     let report = synthetic::<Stride>([1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
     assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [0.0; 0]);
+}
+
+#[test]
+fn local_memory_is_no_cache_level() {
+    let mut report = recorded("h100");
+    let levels = values(&report, "cache_level", "size_bytes");
+    let local = Point::new(4, vec![1.0]).at(Key::plain("space"), "local");
+    report.sweeps["latency"].push(local.with_figure(NANOSECONDS, 14.7));
+    assert_eq!(values(&report, "cache_level", "size_bytes"), levels);
+    assert_eq!(values(&report, "local_latency", "latency_ns"), [14.7]);
+}
+
+#[test]
+fn copies_both_ways_are_held_against_the_same_copies_in_turn() {
+    let report = |both_s: Vec<f64>| {
+        let copy = |(direction, bytes, samples_s)| {
+            (Point::new(bytes, samples_s).at(Key::plain("direction"), direction))
+                .at(Key::plain("memory"), "pinned")
+                .at(Key::size("size_bytes"), 4096)
+        };
+        let copies =
+            [("to_device", 4096, vec![1.0]), ("to_host", 4096, vec![3.0]), ("both", 8192, both_s)];
+        let mut report = recorded("h100");
+        report.sweeps["transfer"] = copies.map(copy).into();
+        report
+    };
+    assert_within(values(&report(vec![3.0]), "both_directions", "gain"), &[(1.33, 1.34)]);
+    assert!(sentences(&report(vec![3.0])).contains("overlapping makes them 1.33 times as fast"));
+    assert!(sentences(&report(vec![3.9])).contains("overlapping makes no clear difference"));
+    assert!(sentences(&report(vec![1.0, 3.0, 9.0])).contains("both ways at once: unclear"));
 }
