@@ -2,6 +2,8 @@
 //! can establish, and finds them by a pure function of its points.
 
 pub mod plateaus;
+#[cfg(test)]
+pub mod testing;
 
 use clcore::{DeviceKind, timing::median};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

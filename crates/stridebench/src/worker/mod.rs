@@ -4,7 +4,9 @@
 pub mod arrays;
 mod bench;
 mod contention;
+pub mod pacing;
 pub mod shapes;
+pub mod shuffled;
 pub mod tally;
 pub mod walk;
 
