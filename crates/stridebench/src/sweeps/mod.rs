@@ -1,6 +1,7 @@
 //! The sweeps. Each is one module that implements [`Sweep`], and one row of [`ALL`]. In a sweep's
 //! folder, `worker.rs` runs in the worker and `findings.rs` in its parent.
 
+mod atomics;
 mod banks;
 mod cache;
 mod definition;
@@ -34,6 +35,7 @@ pub static ALL: &[Row] = &[
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
     Row::of::<gather::Gather>(),
+    Row::of::<atomics::Atomics>(),
 ];
 
 pub fn find(name: &str) -> Option<&'static Row> {
