@@ -5,6 +5,7 @@ mod atomics;
 mod banks;
 mod cache;
 mod definition;
+mod flight;
 mod gather;
 mod latency;
 mod offset;
@@ -36,6 +37,7 @@ pub static ALL: &[Row] = &[
     Row::of::<transfer::Transfer>(),
     Row::of::<gather::Gather>(),
     Row::of::<atomics::Atomics>(),
+    Row::of::<flight::Flight>(),
 ];
 
 pub fn find(name: &str) -> Option<&'static Row> {
