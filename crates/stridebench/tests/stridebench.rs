@@ -3,7 +3,10 @@
 use testkit::{Driver, Run, Value, json, property, shared::Subject};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_stridebench");
-const SWEEPS: [&str; 7] = ["stride", "stream", "offset", "cache", "latency", "banks", "transfer"];
+const SWEEPS: [&str; 10] = [
+    "stride", "stream", "offset", "cache", "latency", "banks", "transfer", "gather", "atomics",
+    "flight",
+];
 
 testkit::shared_tests!(Subject {
     name: "stridebench",

@@ -3,7 +3,10 @@
 
 use testkit::{Run, Value, wardrobe::Profile};
 
-const SWEEPS: [&str; 7] = ["stride", "stream", "offset", "cache", "latency", "banks", "transfer"];
+const SWEEPS: [&str; 10] = [
+    "stride", "stream", "offset", "cache", "latency", "banks", "transfer", "gather", "atomics",
+    "flight",
+];
 const ARRAY_BYTES: u64 = 64 << 10;
 
 fn run(args: &str, profile: &Profile) -> Run {
