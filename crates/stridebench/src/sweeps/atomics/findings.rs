@@ -27,11 +27,14 @@ pub enum AtomicsFact {
 impl Fact for AtomicsFact {
     fn digest(&self) -> Digest {
         let Self::Contention { space, slowdown, .. } = *self;
-        Digest::captioned(if slowdown < ALIKE {
+        let brief = if slowdown < ALIKE {
             format!("{space}: one address is no slower")
         } else {
-            format!("{space}: one address costs {slowdown:.1} times")
-        })
+            format!("{space}: one address is {slowdown:.1} times slower")
+        };
+        Digest {
+            caption: Some(format!("{space} contention ×{slowdown:.1}")), ..Digest::new(brief)
+        }
     }
 }
 
