@@ -1,9 +1,12 @@
 //! The sweeps. Each is one module that implements [`Sweep`], and one row of [`ALL`]. In a sweep's
 //! folder, `worker.rs` runs in the worker and `findings.rs` in its parent.
 
+mod atomics;
 mod banks;
 mod cache;
 mod definition;
+mod flight;
+mod gather;
 mod latency;
 mod offset;
 mod pattern;
@@ -33,6 +36,9 @@ pub static ALL: &[Row] = &[
     Row::of::<latency::Latency>(),
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
+    Row::of::<gather::Gather>(),
+    Row::of::<atomics::Atomics>(),
+    Row::of::<flight::Flight>(),
     Row::of::<pattern::Pattern>(),
 ];
 
