@@ -105,23 +105,24 @@ __kernel void audit_target(__global const uint2 *target, uint target_seed, ulong
     }
     uint high = low;
     uint2 actual = target[at];
-    bool is_right = false;
-    for (; !is_right && high < length && sorted[3 * high] == phase && sorted[3 * high + 1] <= at; high++) {
+    // A device may store the two lanes one by one, so each may come from another writer.
+    int2 is_right = 0;
+    for (; !all(is_right) && high < length && sorted[3 * high] == phase && sorted[3 * high + 1] <= at; high++) {
         if (to_delta) {
             ulong row = (at - sorted[3 * high + 1]) / to_delta;
             ulong element = from[sorted[3 * high + 2]] + from_delta * (row < from_rows ? row : row % from_rows);
-            is_right = all(actual == as_filled(element, source_seed));
+            is_right |= actual == as_filled(element, source_seed);
         }
     }
     // Without a delta every row writes here, and a late one has most likely won.
-    for (ulong left = to_delta ? 0 : from_rows; !is_right && low < high && left > 0; left--)
+    for (ulong left = to_delta ? 0 : from_rows; !all(is_right) && low < high && left > 0; left--)
         for (uint writer = low; writer < high; writer++) {
             ulong element = from[sorted[3 * writer + 2]] + from_delta * (left - 1);
-            is_right |= all(actual == as_filled(element, source_seed));
+            is_right |= actual == as_filled(element, source_seed);
         }
     if (low == high)
-        is_right = all(actual == as_filled(at, target_seed));
-    if (!is_right)
+        is_right = actual == as_filled(at, target_seed);
+    if (!all(is_right))
         atomic_min(&tally[FIRST_WRONG], (uint)min(at / 2, 0xFFFFFFFEul));
     if ((end - 1 - at) % WITNESS_EVERY == 0)
         atomic_inc(&tally[WITNESSES]);

@@ -49,7 +49,7 @@ fn a_result_is_shown_drawn_and_compared_like_any_other() {
     let saved = run("s.json --json").file("s.json", SUITE).go().exits(0).stdout.clone();
     let with_saved =
         |args| Run::new(env!("CARGO_BIN_EXE_stridebench"), args).file("r.json", &saved);
-    with_saved("show r.json").go().exits(0).prints("\nmy_name ").prints("# cached");
+    with_saved("show r.json").go().exits(0).prints("\nmy_name ").prints("cached\n");
     with_saved("show r.json --svg r.svg").terminal(80).go().exits(0).fits(80).prints("my name");
     with_saved("compare r.json r.json").go().exits(0).prints("multiscatter-6");
 }

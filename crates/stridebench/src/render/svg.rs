@@ -15,7 +15,7 @@ use plotters::{
 use super::{annotate, axis::Axis, curves, panel::Panel};
 use crate::{
     report::{MethodName, Procedure, Report},
-    sweeps,
+    sweeps::{self, Scale},
 };
 
 const PANEL_WIDTH: u32 = 500;
@@ -98,7 +98,17 @@ fn height_of(lines: usize) -> u32 {
     LINE_HEIGHT as u32 * lines as u32
 }
 
+/// The width at which the names of a panel's bars stay apart.
+fn width_for_names(panel: &Panel) -> u32 {
+    const AXIS_AND_MARGINS: usize = 98;
+    let names = panel.x.ticks.iter().filter(|_| panel.row.axes.scale == Scale::Names);
+    // A bar's figure has about six characters.
+    let longest = names.clone().map(|tick| tick.label.chars().count()).fold(6, usize::max);
+    (AXIS_AND_MARGINS + names.count() * longest * 25 / 3) as u32
+}
+
 fn draw(svg: &mut String, panels: &[Panel], reports: &[&Report]) -> Drawn {
+    let panel_width = panels.iter().map(width_for_names).fold(PANEL_WIDTH, u32::max);
     let columns = if panels.len() > 4 { 3 } else { panels.len().min(2) };
     let rows = panels.len().div_ceil(columns);
     let names: Vec<_> = reports.iter().map(|report| name_in_legend(report)).collect();
@@ -106,13 +116,13 @@ fn draw(svg: &mut String, panels: &[Panel], reports: &[&Report]) -> Drawn {
     let row_height = PANEL_HEIGHT + height_of(reports.len()) + 10;
     let corner_of = |cell: usize| {
         (
-            PANEL_WIDTH * (cell % columns) as u32,
+            panel_width * (cell % columns) as u32,
             legend_height + row_height * (cell / columns) as u32,
         )
     };
 
     // The summary takes the cells that the last row has left, and makes that row taller if need be.
-    let spare_width = PANEL_WIDTH * (rows * columns - panels.len()) as u32;
+    let spare_width = panel_width * (rows * columns - panels.len()) as u32;
     let summary = if spare_width > 0 {
         annotate::summary_lines(reports, &names, spare_width)
     } else {
@@ -122,11 +132,11 @@ fn draw(svg: &mut String, panels: &[Panel], reports: &[&Report]) -> Drawn {
     let height = legend_height + row_height * (rows as u32 - 1) + last_row_height;
 
     let root =
-        SVGBackend::with_string(svg, (PANEL_WIDTH * columns as u32, height)).into_drawing_area();
+        SVGBackend::with_string(svg, (panel_width * columns as u32, height)).into_drawing_area();
     root.fill(&WHITE)?;
     draw_legend(&root, &names)?;
     for (cell, panel) in panels.iter().enumerate() {
-        let area = root.clone().shrink(corner_of(cell), (PANEL_WIDTH, row_height));
+        let area = root.clone().shrink(corner_of(cell), (panel_width, row_height));
         let (chart, captions) = area.split_vertically(PANEL_HEIGHT);
         draw_panel(&chart, panel, reports)?;
         for (device, report) in reports.iter().enumerate() {

@@ -86,7 +86,7 @@ pub fn written(loaded: &Loaded, target: &Placed) -> Result<()> {
         .try_for_each(|(j, row)| recompute(loaded, target, target.side.at(j as usize, row)))
 }
 
-/// Checks that the element `at` holds what one of its writers had.
+/// Checks that each lane of the element `at` holds what one of its writers had.
 fn recompute(loaded: &Loaded, target: &Placed, at: u64) -> Result<()> {
     let Loaded { bench, entry, source, .. } = loaded;
     let mut actual = [0; 2];
@@ -98,14 +98,11 @@ fn recompute(loaded: &Loaded, target: &Placed, at: u64) -> Result<()> {
         }
         _ => 0..0,
     };
-    let wrote_it = |(j, &index): (usize, &u64)| {
-        rows_that_reach_it(index)
-            .rev()
-            .any(|row| as_filled(source.side.at(j, row), source.array.seed) == actual)
+    let has_a_writer = |lane: usize| {
+        target.side.indices.iter().enumerate().any(|(j, &index)| {
+            let value = |row| as_filled(source.side.at(j, row), source.array.seed)[lane];
+            rows_that_reach_it(index).rev().any(|row| value(row) == actual[lane])
+        })
     };
-    if target.side.indices.iter().enumerate().any(wrote_it) {
-        Ok(())
-    } else {
-        Err(wrong_at(at * ELEMENT_BYTES))
-    }
+    if has_a_writer(0) && has_a_writer(1) { Ok(()) } else { Err(wrong_at(at * ELEMENT_BYTES)) }
 }
