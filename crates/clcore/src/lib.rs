@@ -26,6 +26,7 @@ pub use opencl::{
     buffer::{Access, Buffer, Mapping},
     device::{Device, Limits, Platform},
     host,
+    image::{Image, Pixel},
     inventory::{DeviceEntry, DeviceKind, Identity, Inventory, PlatformEntry},
     pci::PciAddress,
     program::{AddressSpace, Kernel, KernelArg, Parameter, Program, RawArg, Resources},

@@ -5,6 +5,7 @@ pub mod activity;
 pub mod buffer;
 pub mod device;
 pub mod host;
+pub mod image;
 pub mod inventory;
 pub mod loader;
 pub mod pci;

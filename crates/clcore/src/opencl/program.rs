@@ -80,7 +80,8 @@ pub enum RawArg {
     Local(usize),
 }
 
-/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), a number, or a [`RawArg`].
+/// A value for a kernel's parameter: a [`Buffer`](crate::Buffer), an [`Image`](crate::Image), a
+/// number, or a [`RawArg`].
 pub trait KernelArg: sealed::Value {}
 
 impl<T: sealed::Value> KernelArg for T {}
@@ -94,6 +95,12 @@ mod sealed {
     }
 
     impl Value for crate::Buffer {
+        fn value(&self) -> ArgVal<'_> {
+            ArgVal::mem(&self.handle)
+        }
+    }
+
+    impl Value for crate::Image {
         fn value(&self) -> ArgVal<'_> {
             ArgVal::mem(&self.handle)
         }
