@@ -69,6 +69,7 @@ hooks! {
     58 clEnqueueUnmapMemObject(a b c d e f)
     59 clEnqueueNDRangeKernel(a b c d e f g h i)
     82 clCreateSubBuffer(a b c d e)
+    96 clCreateImage(a b c d e f)
     101 clGetKernelArgInfo(a b c d e f)
     105 clEnqueueMarkerWithWaitList(a b c d)
 }

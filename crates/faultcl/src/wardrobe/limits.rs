@@ -17,6 +17,7 @@ const CL_MISALIGNED_SUB_BUFFER_OFFSET: usize = -13isize as usize;
 const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: usize = -19isize as usize;
 const CL_INVALID_QUEUE_PROPERTIES: usize = -35isize as usize;
 const CL_INVALID_WORK_ITEM_SIZE: usize = -55isize as usize;
+const CL_INVALID_OPERATION: usize = -59isize as usize;
 
 const CL_CONTEXT_PLATFORM: usize = 0x1084;
 const CL_KERNEL_ARG_ADDRESS_QUALIFIER: usize = 0x1196;
@@ -106,6 +107,7 @@ impl Objects {
             "clGetKernelArgInfo" if !profile.has_argument_info() => {
                 Some(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
             }
+            "clCreateImage" if lacks("CL_DEVICE_IMAGE_SUPPORT") => Some(CL_INVALID_OPERATION),
             "clCreateBuffer" if args[2] > profile.limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE") => {
                 Some(CL_INVALID_BUFFER_SIZE)
             }
