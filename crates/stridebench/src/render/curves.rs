@@ -67,7 +67,8 @@ fn draw_line(plot: &Plot, curve: &Curve, colour: RGBColor) -> Drawn {
     let places: Vec<_> = curve.marks.iter().map(|mark| (mark.x, mark.y)).collect();
     match curve.family {
         None | Some(0) => plot.draw(&PathElement::new(places, colour.stroke_width(2)))?,
-        Some(_) => plot.draw(&DashedPathElement::new(places, 5, 4, colour.stroke_width(1)))?,
+        Some(1) => plot.draw(&DashedPathElement::new(places, 5, 4, colour.stroke_width(1)))?,
+        Some(_) => plot.draw(&DashedPathElement::new(places, 1, 3, colour.stroke_width(1)))?,
     }
     for mark in &curve.marks {
         let at = (mark.x, mark.y);
@@ -85,7 +86,8 @@ fn draw_line(plot: &Plot, curve: &Curve, colour: RGBColor) -> Drawn {
 
 /// Upwards from the lower right corner. A panel with one curve for each device has no key.
 fn draw_key(plot: &Plot, panel: &Panel, devices: usize) -> Drawn {
-    let line_style = |(n, family)| format!("{}: {family}", if n == 0 { "solid" } else { "dashed" });
+    let line_style =
+        |(n, family): (usize, _)| format!("{}: {family}", ["solid", "dashed", "dotted"][n.min(2)]);
     let families: Vec<_> = panel.families.iter().enumerate().map(line_style).collect();
     let mut lines = Vec::from_iter((!families.is_empty()).then(|| (families.join("; "), BLACK)));
     for (n, kind) in panel.kinds.iter().enumerate().rev() {
