@@ -3,7 +3,8 @@
 use testkit::{Driver, Run, Value, json, property, shared::Subject};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_stridebench");
-const SWEEPS: [&str; 7] = ["stride", "stream", "offset", "cache", "latency", "banks", "transfer"];
+const SWEEPS: [&str; 8] =
+    ["stride", "stream", "offset", "cache", "latency", "banks", "transfer", "image"];
 
 testkit::shared_tests!(Subject {
     name: "stridebench",
@@ -80,13 +81,16 @@ fn every_sweep_is_right_on_every_driver() {
     for (driver, size) in
         [(Driver::Pocl, "--size 100kB"), (Driver::Rusticl, "--size 100kB"), (Driver::Oclgrind, "")]
     {
-        let result = run(&format!("all --json --strides 1,3,32 {size}"))
-            .drivers(&[driver])
-            .go()
-            .exits(0)
-            .result();
+        let mut all = run(&format!("all --json --strides 1,3,32 {size}")).drivers(&[driver]);
+        let mut expected = SWEEPS.to_vec();
+        if driver == Driver::Oclgrind {
+            // Its check for uninitialised values misjudges images, which lookups.rs runs without it.
+            all = all.faults(&property(0x1016, &[0; 4]));
+            expected.retain(|&sweep| sweep != "image");
+        }
+        let result = all.go().exits(0).result();
         let sweeps = result["sweeps"].as_object().unwrap();
-        assert_eq!(sweeps.keys().collect::<Vec<_>>(), SWEEPS);
+        assert_eq!(sweeps.keys().collect::<Vec<_>>(), expected);
         assert_eq!(
             ["stream", "offset", "banks"].map(|name| sweeps[name].as_array().unwrap().len()),
             [7, 33, 34]

@@ -4,6 +4,7 @@
 mod banks;
 mod cache;
 mod definition;
+mod image;
 mod latency;
 mod offset;
 mod stream;
@@ -32,6 +33,7 @@ pub static ALL: &[Row] = &[
     Row::of::<latency::Latency>(),
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
+    Row::of::<image::Image>(),
 ];
 
 pub fn find(name: &str) -> Option<&'static Row> {

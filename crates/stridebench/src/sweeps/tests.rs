@@ -133,7 +133,9 @@ fn neither_noisy_points_nor_a_busy_device_support_any_finding() {
     busy.methods.values_mut().for_each(|method| method.busy = true);
     for (report, why) in [(noisy, "points are noisy"), (busy, "the device was busy")] {
         let found = of(&report);
-        assert!(ALL.iter().all(|row| found.iter().any(|finding| finding["sweep"] == row.name)));
+        assert!(
+            within(&report).all(|row| found.iter().any(|finding| finding["sweep"] == row.name))
+        );
         for finding in found {
             assert!(finding["code"] == "unclear" && finding.to_string().contains(why), "{finding}");
         }
