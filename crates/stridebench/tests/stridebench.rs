@@ -3,8 +3,8 @@
 use testkit::{Driver, Run, Value, json, property, shared::Subject};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_stridebench");
-const SWEEPS: [&str; 8] =
-    ["stride", "stream", "offset", "cache", "latency", "banks", "transfer", "image"];
+const SWEEPS: [&str; 9] =
+    ["stride", "stream", "offset", "cache", "latency", "banks", "transfer", "table", "image"];
 
 testkit::shared_tests!(Subject {
     name: "stridebench",

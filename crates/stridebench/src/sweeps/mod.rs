@@ -9,6 +9,7 @@ mod latency;
 mod offset;
 mod stream;
 mod stride;
+mod table;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -33,6 +34,7 @@ pub static ALL: &[Row] = &[
     Row::of::<latency::Latency>(),
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
+    Row::of::<table::Table>(),
     Row::of::<image::Image>(),
 ];
 
