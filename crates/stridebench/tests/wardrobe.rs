@@ -3,7 +3,8 @@
 
 use testkit::{Run, Value, wardrobe::Profile};
 
-const SWEEPS: [&str; 7] = ["stride", "stream", "offset", "cache", "latency", "banks", "transfer"];
+const SWEEPS: [&str; 9] =
+    ["stride", "stream", "offset", "cache", "latency", "banks", "transfer", "table", "image"];
 const ARRAY_BYTES: u64 = 64 << 10;
 
 fn run(args: &str, profile: &Profile) -> Run {

@@ -10,6 +10,9 @@ use super::{
 };
 use crate::{DeviceKind, Error, Result, Session};
 
+/// For a driver that does not say. Even the embedded profile promises this many pixels.
+const SAFE_SIDE: u64 = 2048;
+
 /// An `image2d_t` on the device, for `read_imageui` and `write_imageui`. It is released when dropped.
 #[derive(Debug)]
 pub struct Image {
@@ -31,12 +34,16 @@ impl Session {
     /// [`Error::Unsupported`].
     pub fn largest_image(&self) -> Result<[u64; 2]> {
         let none = || Error::Unsupported("the device has no images".into());
-        if ask!(self.device, CL_DEVICE_IMAGE_SUPPORT, 4)? == 0 {
+        let or_else = |answer: Result<u64>, assumed| match answer {
+            Err(error) if error.is_refusal() => Ok(assumed),
+            answer => answer,
+        };
+        if or_else(ask!(self.device, CL_DEVICE_IMAGE_SUPPORT, 4), 0)? == 0 {
             return Err(none());
         }
         let sides = [
-            ask!(self.device, CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE_T)?,
-            ask!(self.device, CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE_T)?,
+            or_else(ask!(self.device, CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE_T), SAFE_SIDE)?,
+            or_else(ask!(self.device, CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE_T), SAFE_SIDE)?,
         ];
         if sides.contains(&0) { Err(none()) } else { Ok(sides) }
     }
