@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use clcore::units;
+use clcore::{DeviceKind, units};
 use serde::{Deserialize, Serialize};
 
 use super::{ORDER, ORDERS, Order, SPACE, Space};
@@ -14,6 +14,8 @@ use crate::{
 
 /// A space is clearly faster than another from this factor on.
 const CLEARLY: f64 = 1.15;
+/// On a CPU, another program can halve a point's speed for all of its few samples.
+const CLEARLY_ON_A_CPU: f64 = 2.5;
 /// A space that is this many times slower than global memory gets a warning.
 const PITFALL: f64 = 2.0;
 
@@ -118,10 +120,11 @@ impl Contest {
         let global = quiet.iter().find(|point| point.get(SPACE) == Some(Space::Global))?;
         let by_speed = |a: &&&Point, b: &&&Point| a.gb_per_s.total_cmp(&b.gb_per_s);
         let (slowest, fastest) = (quiet.iter().min_by(by_speed)?, quiet.iter().max_by(by_speed)?);
-        let winner = if fastest.gb_per_s >= CLEARLY * global.gb_per_s { fastest } else { global };
+        let clearly = if evidence.device == DeviceKind::Cpu { CLEARLY_ON_A_CPU } else { CLEARLY };
+        let winner = if fastest.gb_per_s >= clearly * global.gb_per_s { fastest } else { global };
         // A noisy point cannot win, but it can keep another from winning.
         let may_beat = |point: &&Point| point.gb_per_s * (1.0 + point.spread);
-        if noisy.iter().any(|point| may_beat(point) >= CLEARLY * winner.gb_per_s) {
+        if noisy.iter().any(|point| may_beat(point) >= clearly * winner.gb_per_s) {
             return None;
         }
         let gain = winner.gb_per_s / global.gb_per_s;
@@ -129,7 +132,7 @@ impl Contest {
         let pitfall = Pitfall { space: slowest.get(SPACE)?, footprint_bytes: size, slowdown };
         Some(Self {
             choice: Choice { space: winner.get(SPACE)?, from_bytes: size, to_bytes: size, gain },
-            pitfall: (slowdown >= PITFALL).then_some(pitfall),
+            pitfall: (slowdown >= PITFALL.max(clearly)).then_some(pitfall),
         })
     }
 }
@@ -161,7 +164,6 @@ fn advice(choice: &Choice) -> String {
 
 #[cfg(test)]
 mod tests {
-    use clcore::DeviceKind;
     use serde_json::json;
 
     use super::*;
