@@ -3,9 +3,9 @@
 
 use testkit::{Run, Value, wardrobe::Profile};
 
-const SWEEPS: [&str; 10] = [
-    "stride", "stream", "offset", "cache", "latency", "banks", "transfer", "gather", "atomics",
-    "flight",
+const SWEEPS: [&str; 12] = [
+    "stride", "stream", "offset", "cache", "latency", "banks", "transfer", "gather", "table",
+    "image", "atomics", "flight",
 ];
 const ARRAY_BYTES: u64 = 64 << 10;
 

@@ -7,11 +7,13 @@ mod cache;
 mod definition;
 mod flight;
 mod gather;
+mod image;
 mod latency;
 mod offset;
 mod pattern;
 mod stream;
 mod stride;
+mod table;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -37,6 +39,8 @@ pub static ALL: &[Row] = &[
     Row::of::<banks::Banks>(),
     Row::of::<transfer::Transfer>(),
     Row::of::<gather::Gather>(),
+    Row::of::<table::Table>(),
+    Row::of::<image::Image>(),
     Row::of::<atomics::Atomics>(),
     Row::of::<flight::Flight>(),
     Row::of::<pattern::Pattern>(),
