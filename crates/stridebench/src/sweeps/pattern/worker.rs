@@ -24,6 +24,7 @@ use crate::{
 /// Far below a watchdog's 2 s, even where later rows are several times slower than the trial's.
 const LONGEST_LAUNCH_S: f64 = 0.1;
 const TRIAL_S: f64 = 0.004;
+const FINALISTS: usize = 4;
 const FIRST_TRIAL_ACCESSES: u64 = 1 << 18;
 const CACHE_LINE_BYTES: u64 = 64;
 const SAMPLING_S: f64 = 0.05;
@@ -165,7 +166,7 @@ impl<'a> Loaded<'a> {
         }
     }
 
-    /// The fastest layout on the first rows, and the time that it takes for one row.
+    /// The fastest layout, and the time that it takes for one row.
     fn trial(&self) -> Result<(Layout, f64)> {
         let Entry { count, .. } = *self.entry;
         let group_size = self.kernel().group_size(1024).min(self.kernels.foresee.group_size(1024));
@@ -187,11 +188,22 @@ impl<'a> Loaded<'a> {
         while rows < most && time(layouts[0], rows, 1)? < TRIAL_S {
             rows = most.min(4 * rows);
         }
-        let mut timed = Vec::new();
-        for layout in layouts {
-            timed.push((layout, time(layout, rows, 3)? / rows as f64));
+        let rank = |layouts: &[Layout], rows: u64| {
+            let timed =
+                layouts.iter().map(|&layout| Ok((layout, time(layout, rows, 3)? / rows as f64)));
+            let mut timed = timed.collect::<Result<Vec<_>>>()?;
+            timed.sort_by(|a, b| a.1.total_cmp(&b.1));
+            Ok::<_, Error>(timed)
+        };
+        let ranking = rank(&layouts, rows)?;
+        // Over a long launch groups drift apart, and a layout that shared its cache lines well at
+        // first may cease to. So the best few meet again at a launch's full length.
+        let full_rows = most.min((LONGEST_LAUNCH_S / ranking[0].1) as u64);
+        if full_rows <= rows || ranking.len() == 1 {
+            return Ok(ranking[0]);
         }
-        Ok(timed.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a layout"))
+        let finalists: Vec<_> = ranking.iter().take(FINALISTS).map(|(layout, _)| *layout).collect();
+        Ok(rank(&finalists, full_rows)?[0])
     }
 
     /// The times of whole passes, the total that they reached, and how many passes made it.
