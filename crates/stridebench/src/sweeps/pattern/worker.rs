@@ -24,7 +24,10 @@ use crate::{
 /// Far below a watchdog's 2 s, even where later rows are several times slower than the trial's.
 const LONGEST_LAUNCH_S: f64 = 0.1;
 const TRIAL_S: f64 = 0.004;
-const FINALISTS: usize = 4;
+/// With scatters that overlap, a layout can win the trial and then run far slower. One that falls
+/// this far behind the runner-up's trial gives way to it.
+const DISAPPOINTING: f64 = 1.05;
+const MOST_LAYOUTS_MEASURED: usize = 3;
 const FIRST_TRIAL_ACCESSES: u64 = 1 << 18;
 const CACHE_LINE_BYTES: u64 = 64;
 const SAMPLING_S: f64 = 0.05;
@@ -166,8 +169,8 @@ impl<'a> Loaded<'a> {
         }
     }
 
-    /// The fastest layout, and the time that it takes for one row.
-    fn trial(&self) -> Result<(Layout, f64)> {
+    /// The layouts, the fastest first, each with the time that it takes for one of the first rows.
+    fn trial(&self) -> Result<Vec<(Layout, f64)>> {
         let Entry { count, .. } = *self.entry;
         let group_size = self.kernel().group_size(1024).min(self.kernels.foresee.group_size(1024));
         let mut layouts =
@@ -188,22 +191,11 @@ impl<'a> Loaded<'a> {
         while rows < most && time(layouts[0], rows, 1)? < TRIAL_S {
             rows = most.min(4 * rows);
         }
-        let rank = |layouts: &[Layout], rows: u64| {
-            let timed =
-                layouts.iter().map(|&layout| Ok((layout, time(layout, rows, 3)? / rows as f64)));
-            let mut timed = timed.collect::<Result<Vec<_>>>()?;
-            timed.sort_by(|a, b| a.1.total_cmp(&b.1));
-            Ok::<_, Error>(timed)
-        };
-        let ranking = rank(&layouts, rows)?;
-        // Over a long launch groups drift apart, and a layout that shared its cache lines well at
-        // first may cease to. So the best few meet again at a launch's full length.
-        let full_rows = most.min((LONGEST_LAUNCH_S / ranking[0].1) as u64);
-        if full_rows <= rows || ranking.len() == 1 {
-            return Ok(ranking[0]);
-        }
-        let finalists: Vec<_> = ranking.iter().take(FINALISTS).map(|(layout, _)| *layout).collect();
-        Ok(rank(&finalists, full_rows)?[0])
+        let timed =
+            layouts.iter().map(|&layout| Ok((layout, time(layout, rows, 3)? / rows as f64)));
+        let mut timed = timed.collect::<Result<Vec<_>>>()?;
+        timed.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(timed)
     }
 
     /// The times of whole passes, the total that they reached, and how many passes made it.
@@ -233,8 +225,19 @@ impl<'a> Loaded<'a> {
     }
 
     fn point(&mut self, auditor: &Auditor) -> Result<Point> {
+        let ranking = self.trial()?;
+        let mut kept = self.point_in(auditor, ranking[0])?;
+        for &(layout, row_s) in ranking.iter().take(MOST_LAYOUTS_MEASURED).skip(1) {
+            if kept.time_s > DISAPPOINTING * row_s * self.entry.count as f64 {
+                let rival = self.point_in(auditor, (layout, row_s))?;
+                kept = if rival.time_s < kept.time_s { rival } else { kept };
+            }
+        }
+        Ok(kept)
+    }
+
+    fn point_in(&mut self, auditor: &Auditor, (layout, row_s): (Layout, f64)) -> Result<Point> {
         let entry = self.entry;
-        let (layout, row_s) = self.trial()?;
         let slices =
             Slices::new(entry.count, layout.most_rows().min((LONGEST_LAUNCH_S / row_s) as u64));
         // What the trial wrote must not pass for the timed launches' work.
