@@ -147,6 +147,7 @@ impl Session {
         let queue = self.second_queue()?;
         // The second queue knows nothing of what the first has still to do with `target`.
         self.finish()?;
+        let mut write = Event::null();
         // SAFETY: every path below waits for the copy, so `outgoing` outlives it, and the driver
         // checks the range.
         unsafe {
@@ -157,7 +158,7 @@ impl Session {
                 0,
                 bytemuck::cast_slice::<T, u8>(outgoing),
                 None::<Event>,
-                None::<&mut Event>,
+                Some(&mut write),
             )
         }
         .map_err(|error| failed("clEnqueueWriteBuffer", error))?;
@@ -165,9 +166,12 @@ impl Session {
         let read = core::flush(queue)
             .map_err(|error| failed("clFlush", error))
             .and_then(|()| self.read_as(source, 0, incoming));
+        // Mesa 22.3's `clFinish` does not wait for what has been flushed already.
+        let arrived =
+            core::wait_for_event(&write).map_err(|error| failed("clWaitForEvents", error));
         // A wait that fails may not have waited, so it is repeated before `outgoing` is let go.
         let written = core::finish(queue).inspect_err(|_| _ = core::finish(queue));
-        read.and(written.map_err(|error| failed("clFinish", error)))
+        read.and(arrived).and(written.map_err(|error| failed("clFinish", error)))
     }
 
     /// Maps the first `count` values of `buffer`, and waits.
