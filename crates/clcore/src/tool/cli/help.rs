@@ -35,11 +35,14 @@ impl Tool {
         }
         text += "\nExamples:\n";
         text.extend(self.examples(command).iter().map(|example| format!("  {example}\n")));
-        // A long list of commands first takes the place of the blank lines, and then of examples.
+        // A long list of commands takes the place of the first blank line, and then of examples.
         if text.lines().count() > SCREEN_LINES {
-            let lines = text.split_inclusive('\n').filter(|line| *line != "\n");
-            let before_examples = lines.clone().count() - self.examples(command).len();
-            return lines.take(SCREEN_LINES.max(before_examples + 1)).collect();
+            let text = text.replacen("\n\n", "\n", 1);
+            let before_examples = text.lines().count() - self.examples(command).len();
+            return text
+                .split_inclusive('\n')
+                .take(SCREEN_LINES.max(before_examples + 1))
+                .collect();
         }
         text
     }
