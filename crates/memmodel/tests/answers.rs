@@ -35,13 +35,19 @@ fn none_is_misjudged(lab: &str) {
     }
 }
 
+#[test]
+fn reduce() {
+    none_is_misjudged("reduce");
+}
+
 macro_rules! labs {
     ($($lab:ident),*) => {
         $(#[test]
+        #[ignore = "slow: run with scripts/test -- --ignored"]
         fn $lab() {
             none_is_misjudged(stringify!($lab));
         })*
     };
 }
 
-labs!(spaces, barrier, reduce, coalesce, layout, transpose, constant, histogram, matmul);
+labs!(spaces, barrier, coalesce, layout, transpose, constant, histogram, matmul);

@@ -49,6 +49,7 @@ fn every_lab_is_verified() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn without_oclgrind_each_starter_fails_and_each_solution_names_its_unmeasured_goals() {
     for lab in labs() {
         let pair = || {

@@ -32,7 +32,10 @@ fn shows_and_explains(profile: &Profile) {
     assert_eq!(trace["local_bytes"], profile.number("CL_DEVICE_LOCAL_MEM_SIZE"));
 }
 
-testkit::on_every_played_device!(tells_right_from_wrong);
+testkit::on_every_played_device!(
+    tells_right_from_wrong,
+    ignore = "slow: run with scripts/test -- --ignored"
+);
 
 fn tells_right_from_wrong(profile: &Profile) {
     let right = solution("reduce");

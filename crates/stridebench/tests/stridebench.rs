@@ -112,6 +112,7 @@ fn every_sweep_is_right_on_every_driver() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn every_size_of_element_is_checked_under_every_kernel() {
     for (element, bytes) in [
         ("char", 1),

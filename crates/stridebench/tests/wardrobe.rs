@@ -21,7 +21,10 @@ fn points<'a>(result: &'a Value, sweep: &str) -> &'a [Value] {
     points.unwrap_or_else(|| panic!("no {sweep}; skipped: {}", result["skipped"]))
 }
 
-testkit::on_every_played_device!(runs_every_sweep);
+testkit::on_every_played_device!(
+    runs_every_sweep,
+    ignore = "slow: run with scripts/test -- --ignored"
+);
 
 fn runs_every_sweep(profile: &Profile) {
     let outcome = run("all --strides 1,2", profile).go();

@@ -16,18 +16,22 @@ pub struct Profile {
 /// Makes a test for each device in the wardrobe, which calls `$check` with its [`Profile`].
 #[macro_export]
 macro_rules! on_every_played_device {
-    ($check:ident) => {
+    ($check:ident $(, $attribute:meta)?) => {
         $crate::on_every_played_device! {
-            $check: amd_apu apple_cpu apple_m1 arc intel_uhd mali mi300x pi_5 pi_zero radeon
+            $check [$($attribute)?]: amd_apu apple_cpu apple_m1 arc intel_uhd mali mi300x pi_5 pi_zero radeon
         }
     };
-    ($check:ident: $($device:ident)*) => {
+    ($check:ident $attributes:tt: $($device:ident)*) => {
         mod $check {
-            $(#[test]
-            fn $device() {
-                let name = stringify!($device).replace('_', "-");
-                super::$check(&$crate::wardrobe::Profile::named(&name));
-            })*
+            $($crate::on_every_played_device! { @one $check $attributes $device })*
+        }
+    };
+    (@one $check:ident [$($attribute:meta)?] $device:ident) => {
+        #[test]
+        $(#[$attribute])?
+        fn $device() {
+            let name = stringify!($device).replace('_', "-");
+            super::$check(&$crate::wardrobe::Profile::named(&name));
         }
     };
 }
