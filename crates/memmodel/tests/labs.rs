@@ -83,6 +83,7 @@ fn without_oclgrind_each_starter_fails_and_each_solution_names_its_unmeasured_go
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn the_check_by_text_errs_towards_the_student() {
     let verdicts = |lab: &str, sources: &[String]| {
         let check = check(lab, sources).file("spaces_util.h", answer("spaces/spaces_util.h"));

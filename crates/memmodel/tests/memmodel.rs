@@ -203,6 +203,7 @@ fn speed_fails_a_kernel_only_on_request() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_fault_that_needs_a_large_case_fails_too() {
     let narrow = solution().replace("in[get_global_id(0)]", "in[(ushort)get_global_id(0)]");
     let printing = narrow.replace("sum = 0;", "sum = 0; if (slot > 99) printf(\"x\");");

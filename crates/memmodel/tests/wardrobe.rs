@@ -48,7 +48,10 @@ fn tells_right_from_wrong(profile: &Profile) {
     assert_eq!(verdicts, ["passed", "wrong_result"], "{result}");
 }
 
-testkit::on_every_played_device!(times_a_lab_in_two_dimensions);
+testkit::on_every_played_device!(
+    times_a_lab_in_two_dimensions,
+    ignore = "slow: run with scripts/test -- --ignored"
+);
 
 fn times_a_lab_in_two_dimensions(profile: &Profile) {
     let outcome = run("run transpose --json", profile).go();

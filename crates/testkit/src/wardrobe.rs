@@ -14,6 +14,7 @@ pub struct Profile {
 }
 
 /// Makes a test for each device in the wardrobe, which calls `$check` with its [`Profile`].
+/// An attribute may follow, such as `ignore`.
 #[macro_export]
 macro_rules! on_every_played_device {
     ($check:ident $(, $attribute:meta)?) => {

@@ -1,6 +1,6 @@
 //! The text of `--help`.
 
-use super::{COMMON, Command, Flag, Tool};
+use super::{COMMON, Command, Flag, IN_PROCESS, Tool};
 
 const SCREEN_LINES: usize = 40;
 
@@ -35,9 +35,12 @@ impl Tool {
         }
         text += "\nExamples:\n";
         text.extend(self.examples(command).iter().map(|example| format!("  {example}\n")));
-        // A long list of commands takes the place of the first blank line, and then of examples.
+        // A long list of commands takes the place of the first blank line, of the one flag that is
+        // only for debuggers, and then of examples. Each command's own help still has that flag.
         if text.lines().count() > SCREEN_LINES {
-            let text = text.replacen("\n\n", "\n", 1);
+            let text = text
+                .replacen("\n\n", "\n", 1)
+                .replace(&row(&IN_PROCESS.synopsis(), IN_PROCESS.help), "");
             let before_examples = text.lines().count() - self.examples(command).len();
             return text
                 .split_inclusive('\n')
