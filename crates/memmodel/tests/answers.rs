@@ -35,11 +35,6 @@ fn none_is_misjudged(lab: &str) {
     }
 }
 
-#[test]
-fn reduce() {
-    none_is_misjudged("reduce");
-}
-
 macro_rules! labs {
     ($($lab:ident),*) => {
         $(#[test]
@@ -50,4 +45,4 @@ macro_rules! labs {
     };
 }
 
-labs!(spaces, barrier, coalesce, layout, transpose, constant, histogram, matmul);
+labs!(spaces, barrier, reduce, coalesce, layout, transpose, constant, histogram, matmul);

@@ -42,6 +42,7 @@ fn labs() -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn every_lab_is_verified() {
     for lab in labs() {
         run(&format!("verify {lab}")).go().exits(0).prints("the solution passes");
@@ -153,6 +154,7 @@ const MISTAKES: [[&str; 5]; 10] = [
 ];
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn typical_mistakes_are_placed_and_explained() {
     for mistakes in MISTAKES.chunk_by(|a, b| a[0] == b[0]) {
         let sources: Vec<_> =
