@@ -4,7 +4,7 @@ use clcore::{Buffer, Error, Grid, Kernel, Result, random};
 
 use super::{
     Bench,
-    tally::{self, did_nothing},
+    tally::{self, Reading, did_nothing},
 };
 use crate::{
     element::{Element, Scalar},
@@ -143,12 +143,7 @@ impl<'a> Auditor<'a> {
             )?
         };
         let reading = tally.read(session)?;
-        if let Some(block) = reading.first_wrong_block {
-            return Err(wrong_at(u64::from(block) * BLOCK_BYTES));
-        }
-        if u64::from(reading.witnesses) != blocks.div_ceil(WITNESS_EVERY) {
-            return Err(did_nothing());
-        }
+        require_audit(&reading, blocks.div_ceil(WITNESS_EVERY))?;
         // So far the device has checked itself. The host recomputes a few elements as well.
         for n in [0, u64::from(random::fresh_seed()) % count, count - 1] {
             self.recompute(array, walk, (offset + n * stride) * walk.element.bytes())?;
@@ -181,6 +176,17 @@ impl<'a> Auditor<'a> {
             Err(wrong_at(at))
         }
     }
+}
+
+/// Fails unless an audit found no wrong block, and counted all its `witnesses`.
+pub fn require_audit(reading: &Reading, witnesses: u64) -> Result<()> {
+    if let Some(block) = reading.first_wrong_block {
+        return Err(wrong_at(u64::from(block) * BLOCK_BYTES));
+    }
+    if u64::from(reading.witnesses) != witnesses {
+        return Err(did_nothing());
+    }
+    Ok(())
 }
 
 pub fn wrong_at(byte: u64) -> Error {

@@ -5,9 +5,9 @@ use clcore::{Buffer, Grid, Kernel, Launched, Limits, Program, Result, Source, ra
 
 use super::{
     Bench,
-    arrays::wrong_at,
+    arrays::{require_audit, wrong_at},
     pacing,
-    tally::{self, did_nothing, require_total},
+    tally::{self, require_total},
 };
 use crate::{plan::Buffers, point::Key};
 
@@ -169,12 +169,7 @@ impl<'a> Table<'a> {
             )?
         };
         let reading = tally.read(session)?;
-        if let Some(block) = reading.first_wrong_block {
-            return Err(wrong_at(u64::from(block) * BLOCK_BYTES));
-        }
-        if u64::from(reading.witnesses) != blocks.div_ceil(WITNESS_EVERY) {
-            return Err(did_nothing());
-        }
+        require_audit(&reading, blocks.div_ceil(WITNESS_EVERY))?;
         // So far the device has checked itself. The host recomputes a few visited words as well.
         for turn in [0, u64::from(random::fresh_seed()) % turns, turns - 1] {
             let place = u64::from(tour.order.place_of(turn as u32));

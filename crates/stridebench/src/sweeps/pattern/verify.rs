@@ -7,7 +7,11 @@ use super::{
     shape::{Layout, Slices},
     worker::{Loaded, Placed},
 };
-use crate::worker::{Bench, arrays::wrong_at, tally::did_nothing};
+use crate::worker::{
+    Bench,
+    arrays::{require_audit, wrong_at},
+    tally::did_nothing,
+};
 
 pub const WITNESS_EVERY: u64 = 4096;
 /// The host adds up this many accesses in a fraction of a second.
@@ -72,12 +76,7 @@ pub fn written(loaded: &Loaded, target: &Placed) -> Result<()> {
         witnesses += (part.end - part.start).div_ceil(WITNESS_EVERY);
     }
     let reading = tally.read(session)?;
-    if let Some(block) = reading.first_wrong_block {
-        return Err(wrong_at(u64::from(block) * 2 * ELEMENT_BYTES));
-    }
-    if u64::from(reading.witnesses) != witnesses {
-        return Err(did_nothing());
-    }
+    require_audit(&reading, witnesses)?;
     let pick = |below: u64| u64::from(random::fresh_seed()) % below;
     let last = (entry.length() - 1, entry.count - 1);
     let samples = [(0, 0), (pick(entry.length()), pick(entry.count)), last];
