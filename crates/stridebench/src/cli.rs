@@ -11,6 +11,7 @@ use clcore::{
 };
 
 use crate::{
+    App, compare,
     output::Outputs,
     plan,
     render::View,
@@ -20,10 +21,8 @@ use crate::{
 
 pub const SIZE: Flag = Flag::value("--size", "SIZE", "of each array: MB, or as in 2GB, 512MiB");
 const SUMMARY: Flag = Flag::switch("--summary", "print only the closing summary");
-const CSV: Flag = Flag::switch("--csv", "print CSV");
-const SVG: Flag = Flag::value("--svg", "FILE", "draw a figure");
-const TOLERANCE: Flag =
-    Flag::value("--tolerance", "PERCENT", "the slowdown allowed beyond noise (default 5%)");
+pub const CSV: Flag = Flag::switch("--csv", "print CSV");
+pub const SVG: Flag = Flag::value("--svg", "FILE", "draw a figure");
 
 #[derive(Clone, Copy)]
 pub enum Mode {
@@ -38,7 +37,8 @@ pub enum Request {
     Measure { job: Job, outputs: Outputs },
     Show { file: PathBuf, outputs: Outputs },
     Plot { files: Vec<PathBuf>, figure: Output },
-    Compare { old: PathBuf, new: PathBuf, tolerance: f64 },
+    /// Such a command reads its own flags.
+    Other(fn(&mut App, &Args) -> Result<()>),
 }
 
 pub fn table() -> Table<Mode> {
@@ -70,15 +70,11 @@ pub fn table() -> Table<Mode> {
         .operands("FILE...")
         .flags(&[SVG])
         .examples(&["stridebench plot laptop.json server.json --svg both.svg"]);
-    let compare = Command::new("compare", "ratios point by point; exit 1 on a slowdown")
-        .operands("OLD NEW")
-        .flags(&[TOLERANCE])
-        .examples(&["stridebench compare before.json after.json --tolerance 2%"]);
     table
         .command(Mode::All, all)
         .command(Mode::Show, show)
         .command(Mode::Plot, plot)
-        .command(Mode::Compare, compare)
+        .command(Mode::Compare, compare::command())
 }
 
 /// The sweeps' `own` flags, each once, and then those that every sweep has.
@@ -105,11 +101,7 @@ pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
             let figure = figure(args)?.ok_or(Error::Usage("plot needs --svg FILE".into()))?;
             Ok(Request::Plot { files, figure })
         }
-        Mode::Compare => Ok(Request::Compare {
-            old: files[0].clone(),
-            new: files[1].clone(),
-            tolerance: args.value(&TOLERANCE, parse_tolerance)?.unwrap_or(0.05),
-        }),
+        Mode::Compare => Ok(Request::Other(compare::run)),
     }
 }
 
@@ -128,17 +120,6 @@ fn parse_size(text: &str) -> std::result::Result<u64, String> {
     }
 }
 
-fn parse_tolerance(text: &str) -> std::result::Result<f64, String> {
-    match units::parse_percent(&format!("{}%", text.trim_end_matches('%')))? {
-        // A bare 0.05 may mean 5% or 0.05%.
-        share if share > 0.0 && share < 0.01 && !text.ends_with('%') => {
-            Err("ambiguous; write it with a %".into())
-        }
-        1.0.. => Err("it must be below 100%".into()),
-        share => Ok(share),
-    }
-}
-
 fn outputs(args: &Args, page: Page) -> Result<Outputs> {
     args.exclusive(&CSV, &[JSON])?;
     args.exclusive(&SUMMARY, &[JSON, CSV])?;
@@ -152,7 +133,7 @@ fn outputs(args: &Args, page: Page) -> Result<Outputs> {
     Ok(Outputs { view, figure: figure(args)? })
 }
 
-fn figure(args: &Args) -> Result<Option<Output>> {
+pub fn figure(args: &Args) -> Result<Option<Output>> {
     let Some(path) = args.path(&SVG) else { return Ok(None) };
     let real = |path: &Path| path.canonicalize().ok();
     if path.exists() && args.operands().iter().any(|input| real(input.as_ref()) == real(&path)) {

@@ -47,7 +47,7 @@ fn run(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
             figure
                 .replace(&drawn.ok_or(Error::Usage("the files hold no points to draw".into()))?)?;
         }
-        Request::Compare { old, new, tolerance } => compare::run(app, &old, &new, tolerance)?,
+        Request::Other(run) => run(app, args)?,
     }
     Ok(())
 }

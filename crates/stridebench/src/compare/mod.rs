@@ -1,17 +1,21 @@
 //! Two saved results, point by point.
 
+mod flags;
 mod render;
 
 use std::{collections::HashMap, path::Path};
 
 use clcore::{
     Error, Identity, Result, app,
+    cli::Args,
     files::{self, Pair},
     text,
 };
 use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
+
+pub use flags::command;
 
 use crate::{
     App,
@@ -76,7 +80,10 @@ struct Ratio {
     faster: bool,
 }
 
-pub fn run(app: &mut App, old_path: &Path, new_path: &Path, tolerance: f64) -> Result<()> {
+pub fn run(app: &mut App, args: &Args) -> Result<()> {
+    let old_path = Path::new(&args.operands()[0]);
+    let new_path = Path::new(&args.operands()[1]);
+    let tolerance = args.value(&flags::TOLERANCE, flags::parse_tolerance)?.unwrap_or(0.05);
     let old = saved::reports(app.read_saved(old_path)?.results, old_path)?;
     let new = app.read_saved(new_path)?;
     let unfinished = new.error().is_some() || !new.unfinished.is_empty();
