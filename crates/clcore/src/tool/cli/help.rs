@@ -1,11 +1,15 @@
 //! The text of `--help`.
 
-use super::{COMMON, Command, Flag, IN_PROCESS, Tool};
+use super::{COMMON, Command, DEVICE, Flag, JSON, Tool};
 
 const SCREEN_LINES: usize = 40;
 
 fn row(left: &str, right: &str) -> String {
     format!("  {left:<24} {right}\n")
+}
+
+fn rows<'a>(flags: impl Iterator<Item = &'a Flag>) -> String {
+    flags.map(|flag| row(&flag.synopsis(), flag.help)).collect()
 }
 
 impl Flag {
@@ -28,26 +32,24 @@ impl Tool {
     /// The help for one command, or with `None` for the tool and its default command.
     pub(super) fn help(&self, named: Option<&Command>) -> String {
         let command = named.unwrap_or(&self.commands[0]);
-        let mut text = named.map_or_else(|| self.overview(), |command| self.usage(command));
-        text += "\nFlags:\n";
-        for flag in command.flags.iter().chain(&COMMON) {
-            text += &row(&flag.synopsis(), flag.help);
+        let head = named.map_or_else(|| self.overview(), |command| self.usage(command));
+        let examples = self.examples(command);
+        let assemble = |flags: &str, examples: &[String]| {
+            let examples: String = examples.iter().map(|line| format!("  {line}\n")).collect();
+            format!("{head}\nFlags:\n{flags}\nExamples:\n{examples}")
+        };
+        let whole = assemble(&rows(command.flags.iter().chain(&COMMON)), &examples);
+        if whole.lines().count() <= SCREEN_LINES {
+            return whole;
         }
-        text += "\nExamples:\n";
-        text.extend(self.examples(command).iter().map(|example| format!("  {example}\n")));
-        // A long list of commands takes the place of the first blank line, of the one flag that is
-        // only for debuggers, and then of examples. Each command's own help still has that flag.
-        if text.lines().count() > SCREEN_LINES {
-            let text = text
-                .replacen("\n\n", "\n", 1)
-                .replace(&row(&IN_PROCESS.synopsis(), IN_PROCESS.help), "");
-            let before_examples = text.lines().count() - self.examples(command).len();
-            return text
-                .split_inclusive('\n')
-                .take(SCREEN_LINES.max(before_examples + 1))
-                .collect();
-        }
-        text
+        // A long list of commands leaves one line for the lesser flags, which each command's own
+        // help explains, and room for as many examples as fit.
+        let chief = [DEVICE, JSON];
+        let lesser = COMMON.iter().filter(|flag| !chief.contains(flag)).map(Flag::synopsis);
+        let flags = rows(command.flags.iter().chain(&chief))
+            + &format!("  {}\n", Vec::from_iter(lesser).join("; "));
+        let room = SCREEN_LINES.saturating_sub(assemble(&flags, &[]).lines().count());
+        assemble(&flags, &examples[..room.max(1).min(examples.len())])
     }
 
     fn usage(&self, command: &Command) -> String {
