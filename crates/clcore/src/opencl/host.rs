@@ -1,4 +1,11 @@
-//! How much memory the host can spare.
+//! The host's name, and how much memory it can spare.
+
+/// Slurm's name for this node where there is one, since that is what an admin drains, and
+/// otherwise the system's.
+pub fn name() -> String {
+    let node = std::env::var_os("SLURMD_NODENAME").filter(|name| !name.is_empty());
+    node.unwrap_or_else(gethostname::gethostname).to_string_lossy().into_owned()
+}
 
 /// What is taken to be free where the system does not say. Even a small board has this much.
 const CAUTIOUS_BYTES: u64 = 512 << 20;

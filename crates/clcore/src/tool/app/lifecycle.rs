@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     cli::{self, Args, Description, Table, Tool},
     files::SCHEMA,
-    system,
+    host, system,
     text::Page,
     tool::signals,
     units,
@@ -94,13 +94,12 @@ fn document_text(
 
 impl<J> App<J> {
     fn new(tool: Tool, words: &[OsString]) -> Self {
-        let host = gethostname::gethostname().to_string_lossy().into_owned();
         let started_at = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let head = [
             ("schema", json!(SCHEMA)),
             ("tool", json!(tool.name)),
             ("version", json!(tool.version)),
-            ("host", json!(host)),
+            ("host", json!(host::name())),
             ("started_at", json!(started_at)),
         ];
         Self {
