@@ -34,9 +34,18 @@ pub enum Mode {
 }
 
 pub enum Request {
-    Measure { job: Job, outputs: Outputs },
-    Show { file: PathBuf, outputs: Outputs },
-    Plot { files: Vec<PathBuf>, figure: Output },
+    Measure {
+        job: Job,
+        outputs: Outputs,
+    },
+    Show {
+        file: PathBuf,
+        outputs: Outputs,
+    },
+    Plot {
+        files: Vec<PathBuf>,
+        figure: Output,
+    },
     /// Such a command reads its own flags.
     Other(fn(&mut App, &Args) -> Result<()>),
 }

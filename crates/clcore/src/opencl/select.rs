@@ -32,6 +32,8 @@ pub enum Selector {
     Address(String),
     /// Part of a device's or a platform's name, in lower case.
     Name(String),
+    /// `all:gpu`, `all:cpu` or `all:accelerator`: every device of that kind.
+    AllOf(DeviceKind),
 }
 
 impl FromStr for Selector {
@@ -52,6 +54,9 @@ impl FromStr for Selector {
             "gpu" => Self::Kind(DeviceKind::Gpu),
             "cpu" => Self::Kind(DeviceKind::Cpu),
             "accelerator" => Self::Kind(DeviceKind::Accelerator),
+            "all:gpu" => Self::AllOf(DeviceKind::Gpu),
+            "all:cpu" => Self::AllOf(DeviceKind::Cpu),
+            "all:accelerator" => Self::AllOf(DeviceKind::Accelerator),
             number if digits(number) => Self::Nth(index(number)?),
             negative if negative.strip_prefix('-').is_some_and(digits) => {
                 return Err("devices are numbered from 0".into());
@@ -76,7 +81,7 @@ fn address(text: &str) -> Option<String> {
 }
 
 impl Selector {
-    /// The devices meant: one, or for [`Selector::All`] at least one.
+    /// The devices meant: one, or for [`Selector::All`] and [`Selector::AllOf`] at least one.
     pub fn select<'a>(&self, inventory: &'a Inventory) -> Result<Vec<&'a DeviceEntry>> {
         if inventory.platforms.is_empty() {
             return Err(Error::NoDriver);
@@ -97,7 +102,7 @@ impl Selector {
             (Self::Name(name), n @ 2..) => {
                 return refuse(&format!("--device {name} matches {n} devices"));
             }
-            (Self::All, _) => return Ok(found),
+            (Self::All | Self::AllOf(_), _) => return Ok(found),
             (Self::First, _) => {}
             _ => {
                 found.sort_by_key(|entry| (!entry.has_compiler, rank(entry), Reverse(size(entry))))
@@ -113,6 +118,7 @@ impl Selector {
             Self::All | Self::Ask => true,
             Self::Best | Self::First => entry.available,
             Self::Kind(kind) => entry.available && device.kind == *kind,
+            Self::AllOf(kind) => device.kind == *kind,
             Self::Nth(index) => entry.index == *index,
             Self::Pair(..) => device.id == self.as_typed(),
             Self::Address(at) => {
@@ -127,6 +133,7 @@ impl Selector {
     fn as_typed(&self) -> String {
         match self {
             Self::Kind(kind) => kind.to_string(),
+            Self::AllOf(kind) => format!("all:{kind}"),
             Self::Nth(index) => index.to_string(),
             Self::Pair(platform, device) => format!("{platform}:{device}"),
             Self::Address(text) | Self::Name(text) => text.clone(),

@@ -45,6 +45,16 @@ impl<J> App<J> {
         devices: &[DeviceEntry],
         mut work: impl FnMut(&mut Self, &DeviceEntry) -> Result<()>,
     ) -> Result<()> {
+        self.visit(devices, false, &mut work)
+    }
+
+    /// If the devices `have_run` already, not even Ctrl-C keeps a later one from its report.
+    pub(super) fn visit(
+        &mut self,
+        devices: &[DeviceEntry],
+        have_run: bool,
+        work: &mut dyn FnMut(&mut Self, &DeviceEntry) -> Result<()>,
+    ) -> Result<()> {
         let first_place = self.results.recorded.len();
         let mut outcome = Ok(());
         let mut error_before_hang = None;
@@ -59,15 +69,15 @@ impl<J> App<J> {
             let earlier = self.settings.swap_error_before_hang(None);
             let failure = Failure::of(&error, earlier.as_ref());
             self.results.blame(place, &device.identity, &failure);
-            was_stopped = stops_the_run(&error);
-            if devices.len() > 1 && !was_stopped {
+            was_stopped |= stops_the_run(&error);
+            if devices.len() > 1 && !stops_the_run(&error) {
                 notice("warning", &format!("{} failed: {}", device.identity, failure.message));
             }
             if outcome.as_ref().err().is_none_or(|kept| gravity(&error) > gravity(kept)) {
                 outcome = Err(error);
                 error_before_hang = earlier;
             }
-            if was_stopped {
+            if was_stopped && !have_run {
                 break;
             }
         }

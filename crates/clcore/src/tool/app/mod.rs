@@ -4,6 +4,7 @@ mod devices;
 mod failure;
 mod lifecycle;
 mod results;
+mod runs;
 mod saved;
 
 use std::{
@@ -17,6 +18,8 @@ use serde_json::{Map, Value, json};
 
 #[allow(deprecated, reason = "programs written against a release still call `main`")]
 pub use lifecycle::{main, run};
+
+pub use runs::Run;
 
 use results::Results;
 

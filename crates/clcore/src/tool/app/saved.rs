@@ -22,7 +22,12 @@ impl<J> App<J> {
         self.read_selected(path)?.into_saved(path)
     }
 
-    /// The same, and makes it this run's JSON document, with every key that it has.
+    /// Reads every entry, for a file that is a reference while `--device` names a real device.
+    pub fn read_saved_whole<R: DeserializeOwned>(&self, path: &Path) -> Result<Saved<R>> {
+        Document::read(path, self.tool.name)?.into_saved(path)
+    }
+
+    /// As [`App::read_saved`], and makes it this run's JSON document, with every key that it has.
     pub fn reopen<R: Serialize + DeserializeOwned>(&mut self, path: &Path) -> Result<Saved<R>> {
         let document = self.read_selected(path)?;
         let entries = if self.json { document.entries.clone() } else { Vec::new() };
@@ -95,6 +100,7 @@ fn retain_selected(entries: &mut Vec<Value>, selector: &Selector) -> Result<()> 
         let Identity { id, pci, uuid, .. } = &device.identity;
         is_selected[device.index] = match &selector {
             Selector::All => true,
+            Selector::AllOf(kind) => device.identity.kind == *kind,
             Selector::Nth(_) | Selector::First => device.index == chosen.index,
             Selector::Pair(..) => *id == chosen.identity.id,
             Selector::Address(at) => [pci, uuid].iter().any(|own| own.as_ref() == Some(at)),

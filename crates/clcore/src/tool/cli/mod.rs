@@ -163,6 +163,12 @@ pub const DEFINE: Flag =
 /// `--preamble FILE`, which [`Args::preamble`] reads.
 pub const PREAMBLE: Flag = Flag::value("--preamble", "FILE", "OpenCL C to put before the kernel");
 
+/// `--parallel`, for [`App::for_each_run`](crate::app::App::for_each_run).
+pub const PARALLEL: Flag = Flag::switch("--parallel", "run the selected devices at once");
+/// `--prometheus FILE`, for [`Metrics`](crate::files::Metrics).
+pub const PROMETHEUS: Flag =
+    Flag::value("--prometheus", "FILE", "also write the result for node_exporter");
+
 pub(crate) const DEVICE: Flag =
     Flag::value("--device", "SEL", "N, P:D, gpu, cpu, best, first, all, ask or a name").short("-d");
 /// `--json`, which every tool has.

@@ -22,6 +22,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use progress::Progress;
+pub(crate) use progress::Slot;
 pub use runner::{Launcher, Runner};
 pub use serve::Sink;
 pub(crate) use serve::serve_parent;
@@ -84,9 +85,16 @@ pub struct Settings {
     pub wrapper: Vec<OsString>,
     /// A time-out has no room for the error that came before it, so runners leave that here.
     error_before_hang: Arc<Mutex<Option<Error>>>,
+    /// Where to draw progress, if not on a line of its own.
+    slot: Option<Slot>,
 }
 
 impl Settings {
+    /// For a worker that runs at the same time as others.
+    pub(crate) fn beside_others(&self, slot: Slot) -> Self {
+        Self { slot: Some(slot), error_before_hang: Arc::default(), ..self.clone() }
+    }
+
     /// Swaps the last failed call of the latest worker that hung for `error`.
     pub(crate) fn swap_error_before_hang(&self, error: Option<Error>) -> Option<Error> {
         std::mem::replace(&mut self.error_before_hang.lock().expect("a swap does not panic"), error)

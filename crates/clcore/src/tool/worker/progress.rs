@@ -1,11 +1,32 @@
 //! The progress bar.
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::Settings;
 use crate::text;
 
 const STEPS: f64 = 1000.0;
+
+/// A named line in a stack of bars, for a device that runs beside others.
+#[derive(Clone, Debug)]
+pub(crate) struct Slot(ProgressBar);
+
+impl Slot {
+    /// A line for each of `names`, in that order.
+    pub fn stack(names: impl Iterator<Item = String>) -> Vec<Self> {
+        let stack = MultiProgress::new();
+        let slot = |name: String| {
+            let bar = ProgressBar::new(STEPS as u64).with_style(style("{prefix} "));
+            Self(stack.add(bar.with_prefix(text::clean(&name))))
+        };
+        names.map(slot).collect()
+    }
+}
+
+fn style(start: &str) -> ProgressStyle {
+    ProgressStyle::with_template(&format!("{start}{{bar:16}} {{percent:>3}}% {{wide_msg}}"))
+        .expect("the template is fixed")
+}
 
 /// A bar on standard error, drawn only on a terminal and cleared when dropped.
 #[derive(Debug)]
@@ -16,10 +37,12 @@ pub struct Progress {
 impl Progress {
     /// A bar that is not drawn until it is first [set](Progress::set).
     pub fn new(settings: &Settings) -> Self {
-        let bar =
-            if settings.quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS as u64) };
-        let style = ProgressStyle::with_template("{bar:16} {percent:>3}% {wide_msg}");
-        Self { bar: bar.with_style(style.expect("the template is fixed")) }
+        let bar = match &settings.slot {
+            _ if settings.quiet => ProgressBar::hidden(),
+            Some(Slot(bar)) => bar.clone(),
+            None => ProgressBar::new(STEPS as u64).with_style(style("")),
+        };
+        Self { bar }
     }
 
     /// Shows what is being done, and what share of it is finished.

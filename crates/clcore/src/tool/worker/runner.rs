@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, time::Duration};
 
 use super::{
-    Job, Message, Order, Progress, SHORT_TIMEOUT, STOP, Settings,
+    Job, Message, Order, Progress, SHORT_TIMEOUT, STOP, Settings, Slot,
     link::{Ending, Link},
     wait,
 };
@@ -62,6 +62,23 @@ impl<J: Job> Runner<J> {
     #[deprecated(note = "use `App::launcher`, which knows the worker's type of job")]
     pub fn start(settings: Settings) -> Result<Self> {
         Launcher::new(settings).start()
+    }
+
+    /// A runner for the same devices that draws its progress in `slot`. It takes over this one's
+    /// worker if there is one, and otherwise starts its own with its first job.
+    pub(crate) fn branch(&mut self, slot: Slot) -> Self {
+        Self {
+            settings: self.settings.beside_others(slot),
+            link: self.link.take(),
+            inventory: self.inventory.clone(),
+            printed: String::new(),
+            job: PhantomData,
+        }
+    }
+
+    /// The last call that the driver refused, if the worker then hung.
+    pub(crate) fn take_error_before_hang(&self) -> Option<Error> {
+        self.settings.swap_error_before_hang(None)
     }
 
     /// The devices that the first worker found.

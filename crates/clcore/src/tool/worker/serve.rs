@@ -15,7 +15,9 @@ use std::{
 use serde::Serialize;
 
 use super::{Job, Message, Order, STOP};
-use crate::{Error, Inventory, error::ON_FAILED_CALL, opencl::activity, system, tool::signals};
+use crate::{
+    Error, Identity, Inventory, error::ON_FAILED_CALL, opencl::activity, system, tool::signals,
+};
 
 /// How often a worker looks for signs that its driver is alive.
 const HEARTBEAT: Duration = Duration::from_millis(200);
@@ -26,6 +28,7 @@ static PARENT: OnceLock<Mutex<File>> = OnceLock::new();
 /// Where a [`Job`] reports. Every report also shows that the worker is alive.
 pub struct Sink<E> {
     send: Box<dyn Fn(String)>,
+    identity: Option<Identity>,
     event: PhantomData<E>,
 }
 
@@ -42,6 +45,11 @@ impl<E: Serialize> Sink<E> {
         self.post(&Message::Progress { share, doing: doing.into() });
     }
 
+    /// The names of the device that the job is running on, unless it runs without one.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.identity.as_ref()
+    }
+
     /// Whether the user wants a job that [winds down](Job::winds_down) to finish and return.
     pub fn is_asked_to_stop(&self) -> bool {
         signals::interrupted()
@@ -53,12 +61,12 @@ impl<E: Serialize> Sink<E> {
 }
 
 pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>) {
-    let sink = Sink::<J::Event> { send, event: PhantomData };
+    let mut sink = Sink::<J::Event> { send, identity: None, event: PhantomData };
     let (inventory, devices) = match Inventory::scan() {
         Ok(found) => found,
         Err(error) => return sink.post(&Message::Listed(Err(error))),
     };
-    sink.post(&Message::Listed(Ok(inventory)));
+    sink.post(&Message::Listed(Ok(inventory.clone())));
     let is_process = PARENT.get().is_some();
     if is_process {
         // The parent expects the list of devices before anything else.
@@ -69,6 +77,8 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
         if is_process && order.as_ref().is_ok_and(|order| order.job.winds_down()) {
             signals::ignore();
         }
+        let entry = order.as_ref().ok().and_then(|order| inventory.devices().nth(order.device?));
+        sink.identity = entry.map(|entry| entry.identity.clone());
         let result = match order {
             Ok(Order { device: None, job }) => job.run_without_device(&sink),
             Ok(Order { device: Some(index), job }) if index < devices.len() => {

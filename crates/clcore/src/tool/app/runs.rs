@@ -1,0 +1,107 @@
+//! One job on each selected device, in turn or all at once.
+
+use std::thread;
+
+use super::{App, to_stderr};
+use crate::{
+    DeviceEntry, Error, Result, Selector, text,
+    worker::{Job, Runner, Settings, Slot},
+};
+
+/// A job's run on one device, from [`App::for_each_run`].
+pub struct Run<'a, J: Job>(State<'a, J>);
+
+enum State<'a, J: Job> {
+    Pending { runner: &'a mut Runner<J>, device: &'a DeviceEntry, job: &'a J },
+    Finished(Recording<J::Event>, Settings),
+}
+
+/// All that came of a run beside others, kept until it is that device's turn to be reported.
+struct Recording<E> {
+    events: Vec<E>,
+    outcome: Result<()>,
+    error_before_hang: Option<Error>,
+    printed: String,
+}
+
+impl<J: Job> Run<'_, J> {
+    /// Hands each of the job's events to `handle`, as [`Runner::run`] does.
+    pub fn follow(self, mut handle: impl FnMut(J::Event) -> Result<()>) -> Result<()> {
+        match self.0 {
+            State::Pending { runner, device, job } => runner.run(device, job, handle),
+            State::Finished(recording, settings) => {
+                to_stderr(&text::block("", &recording.printed));
+                settings.swap_error_before_hang(recording.error_before_hang);
+                // The run is over, so a closed pipe must not lose its later events or its outcome.
+                let handled = recording.events.into_iter().map(&mut handle);
+                let handled: Vec<_> = handled.collect();
+                recording.outcome.and(handled.into_iter().collect())
+            }
+        }
+    }
+}
+
+impl<J: Job + Send + Sync> App<J>
+where
+    J::Event: Send,
+{
+    /// Runs one job on each selected device, and calls `work` for each as [`App::for_each_of`]
+    /// does. `make_job` is told how many devices will run at the same time.
+    ///
+    /// With `at_once`, the default is every device of the best one's type. Each gets a worker and a
+    /// progress bar of its own, and `work` is called only when all of them have finished.
+    pub fn for_each_run(
+        &mut self,
+        at_once: bool,
+        make_job: impl FnOnce(usize) -> J,
+        mut work: impl FnMut(&mut Self, Run<J>, &DeviceEntry) -> Result<()>,
+    ) -> Result<()> {
+        let mut runner = self.launcher().start()?;
+        let default = match Selector::Best.select(runner.inventory()) {
+            Ok(best) if at_once => Selector::AllOf(best[0].identity.kind),
+            _ => Selector::Best,
+        };
+        let devices = self.select(runner.inventory(), default)?;
+        if !at_once || devices.len() == 1 {
+            let job = &make_job(1);
+            return self.visit(&devices, false, &mut |app, device| {
+                work(app, Run(State::Pending { runner: &mut runner, device, job }), device)
+            });
+        }
+        let mut recordings =
+            record_all(&mut runner, &devices, &make_job(devices.len())).into_iter();
+        self.visit(&devices, true, &mut |app, device| {
+            let recording = recordings.next().expect("each device has one");
+            work(app, Run(State::Finished(recording, app.settings())), device)
+        })
+    }
+}
+
+fn record_all<J: Job + Send + Sync>(
+    first: &mut Runner<J>,
+    devices: &[DeviceEntry],
+    job: &J,
+) -> Vec<Recording<J::Event>>
+where
+    J::Event: Send,
+{
+    let slots = Slot::stack(devices.iter().map(|device| device.identity.id.clone()));
+    thread::scope(|scope| {
+        let start = |(device, slot)| {
+            let runner = first.branch(slot);
+            scope.spawn(move || record(runner, device, job))
+        };
+        let threads: Vec<_> = devices.iter().zip(slots).map(start).collect();
+        threads.into_iter().map(|thread| thread.join().expect("a runner does not panic")).collect()
+    })
+}
+
+fn record<J: Job>(mut runner: Runner<J>, device: &DeviceEntry, job: &J) -> Recording<J::Event> {
+    let mut events = Vec::new();
+    let outcome = runner.run(device, job, |event| {
+        events.push(event);
+        Ok(())
+    });
+    let error_before_hang = runner.take_error_before_hang();
+    Recording { events, outcome, error_before_hang, printed: runner.retire() }
+}
