@@ -3,11 +3,16 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use clcore::{
-    Result, Source, app,
+    Error, Result, Source, app,
     cli::{Args, Command, DEFINE, Flag, PREAMBLE, Table},
 };
 
-use crate::{properties, require::Requirement};
+use crate::{
+    diff::ignore::{self, Ignored},
+    properties,
+    quorum::Demand,
+    require::Requirement,
+};
 
 const LIST: Flag = Flag::switch("--list", "a line for each device");
 const ALL: Flag = Flag::switch("--all", "every property");
@@ -16,7 +21,14 @@ const PROP: Flag =
     Flag::value("--prop", "NAME", "only matching properties; repeatable").repeatable();
 const REQUIRE: Flag =
     Flag::value("--require", "TEST", "exit 1 unless a device passes; repeatable").repeatable();
-const VIEWS: &[Flag] = &[LIST, ALL, RAW, PROP, REQUIRE];
+const EVERY: Flag = Flag::switch("--every", "exit 1 unless every selected device passes");
+const COUNT: Flag = Flag::value("--count", "N", "exit 1 unless at least N devices pass");
+const VIEWS: &[Flag] = &[LIST, ALL, RAW, PROP, REQUIRE, EVERY, COUNT];
+const IGNORE: Flag =
+    Flag::value("--ignore", "NAME", "leave out a property, or 'identity'; repeatable").repeatable();
+
+/// Far more devices than any machine has.
+const MOST_DEVICES: u64 = 100_000;
 
 #[derive(Clone, Copy)]
 pub enum Mode {
@@ -36,6 +48,7 @@ pub fn table() -> Table<Mode> {
                 "devinfo --list",
                 "devinfo -d best --prop max_compute_units",
                 "devinfo --require cl_khr_fp64 --require 'global_mem_size>=8GB'",
+                "devinfo --require type=gpu --count 4",
             ]),
         )
         .command(
@@ -47,7 +60,12 @@ pub fn table() -> Table<Mode> {
             Mode::Diff,
             Command::new("diff", "what differs between two devices or saved results")
                 .operands("A B")
-                .examples(&["devinfo diff gpu cpu", "devinfo diff before.json after.json"]),
+                .flags(&[IGNORE])
+                .examples(&[
+                    "devinfo diff gpu cpu",
+                    "devinfo diff before.json after.json",
+                    "devinfo diff node1.json node2.json --ignore identity",
+                ]),
         )
         .command(
             Mode::Kernel,
@@ -72,6 +90,7 @@ pub enum Request {
     Diff {
         a: OsString,
         b: OsString,
+        ignored: Ignored,
     },
     Kernel(Source),
     Show {
@@ -86,7 +105,7 @@ pub enum View {
     All,
     Raw,
     Only(Vec<&'static str>),
-    Require(Vec<Requirement>),
+    Require(Demand),
 }
 
 pub fn request(mode: Mode, args: &Args) -> Result<Request> {
@@ -95,7 +114,10 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
     Ok(match mode {
         Mode::Info => Request::Info(view(args)?),
         Mode::Doctor => Request::Doctor,
-        Mode::Diff => Request::Diff { a: operand(0), b: operand(1) },
+        Mode::Diff => {
+            let ignored = Ignored::new(&args.values(&IGNORE, ignore::parse)?.concat());
+            Request::Diff { a: operand(0), b: operand(1), ignored }
+        }
         Mode::Kernel => Request::Kernel(args.preamble()?.then(Source::read(operand(0).as_ref())?)),
         Mode::Show => Request::Show { file: operand(0).into(), view: view(args)? },
     })
@@ -115,9 +137,17 @@ fn requirement(text: &str) -> std::result::Result<Requirement, String> {
 
 fn view(args: &Args) -> Result<View> {
     args.exclusive(&LIST, &[ALL, RAW, PROP])?;
-    args.exclusive(&REQUIRE, &[LIST, ALL, RAW, PROP])?;
-    Ok(if args.has(&REQUIRE) {
-        View::Require(args.values(&REQUIRE, requirement)?)
+    for flag in [REQUIRE, EVERY, COUNT] {
+        args.exclusive(&flag, &[LIST, ALL, RAW, PROP])?;
+    }
+    Ok(if args.has(&REQUIRE) || args.has(&COUNT) {
+        View::Require(Demand {
+            tests: args.values(&REQUIRE, requirement)?,
+            every: args.has(&EVERY),
+            count: args.number(&COUNT, 1..=MOST_DEVICES)?.map(|count| count as usize),
+        })
+    } else if args.has(&EVERY) {
+        return Err(Error::Usage("--every needs a --require that every device must pass".into()));
     } else if args.has(&PROP) {
         View::Only(args.values(&PROP, properties::matching)?.concat())
     } else if args.has(&RAW) {

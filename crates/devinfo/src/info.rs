@@ -26,6 +26,7 @@ pub fn run(app: &mut App<Job>, view: &View) -> Result<()> {
         machine.findings = doctor::warnings(&survey);
         survey.describe(app, &mut machine)
     });
+    machine.is_cut_short = outcome.is_err();
     let found_nothing =
         matches!(outcome, Err(Error::NoLoader(_) | Error::NoDriver | Error::NoDevice(_)));
     if found_nothing && machine.findings.is_empty() {
@@ -70,12 +71,17 @@ fn present(app: &mut App<Job>, view: &View, machine: &Machine) -> Result<()> {
             app.fail();
             String::new()
         }),
-        View::Require(requirements) => {
-            let passes = |report| require::unmet(requirements, report).is_empty();
-            if !machine.results.iter().any(passes) {
+        View::Require(demand) => {
+            let quorum = demand.judge(machine);
+            if !quorum.met {
                 app.fail();
             }
-            render::requirements(page, machine, requirements)
+            app.attach("quorum", &quorum);
+            let mut text = render::requirements(page, machine, &demand.tests);
+            if demand.is_about_numbers() {
+                text += &render::quorum(page, demand, &quorum);
+            }
+            text
         }
     };
     app.print(&text)?;
@@ -90,7 +96,7 @@ fn json_entry(view: &View, report: &Report) -> Report {
             entry.answers.properties.retain(|name, _| names.contains(&name.as_str()));
             entry.answers.failed.retain(|name, _| names.contains(&name.as_str()));
         }
-        View::Require(requirements) => entry.unmet = Some(require::unmet(requirements, report)),
+        View::Require(demand) => entry.unmet = Some(require::unmet(&demand.tests, report)),
         View::Summary | View::List | View::All | View::Raw => {}
     }
     entry

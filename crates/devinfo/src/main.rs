@@ -6,6 +6,7 @@ mod doctor;
 mod info;
 mod kernel;
 mod properties;
+mod quorum;
 mod render;
 mod report;
 mod require;
@@ -29,7 +30,7 @@ fn run(app: &mut App<Job>, mode: Mode, args: &Args) -> eyre::Result<()> {
     match cli::request(mode, args)? {
         Request::Info(view) => info::run(app, &view)?,
         Request::Doctor => doctor::run(app).wrap_err("the examination is incomplete")?,
-        Request::Diff { a, b } => diff::run(app, &a, &b)?,
+        Request::Diff { a, b, ignored } => diff::run(app, &a, &b, &ignored)?,
         Request::Kernel(source) => kernel::run(app, source)?,
         Request::Show { file, view } => info::show(app, &file, &view)?,
     }

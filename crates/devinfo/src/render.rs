@@ -4,6 +4,7 @@ use clcore::text::{self, Page, clean, heading};
 
 use crate::{
     properties::{self, Group, readable},
+    quorum::{Demand, Quorum},
     report::{Answers, Machine, PlatformReport, Report, Silent},
     require::{self, Requirement},
 };
@@ -235,12 +236,32 @@ pub fn only(page: Page, machine: &Machine, names: &[&str]) -> Option<String> {
 pub fn requirements(page: Page, machine: &Machine, requirements: &[Requirement]) -> String {
     let entry = |report: &Report| {
         let unmet = require::unmet(requirements, report);
-        let verdict = text::verdict(
-            if unmet.is_empty() { "meets all" } else { "falls short" },
-            unmet.is_empty(),
-        );
+        let praise = if requirements.is_empty() { "answers" } else { "meets all" };
+        let verdict =
+            text::verdict(if unmet.is_empty() { praise } else { "falls short" }, unmet.is_empty());
         format!("{}: {verdict}\n{}", report.device, text::block("  ", &unmet.join("\n")))
     };
     let entries = machine.results.iter().map(entry).chain(machine.silent.iter().map(silence));
     page.fold(&entries.collect::<String>())
+}
+
+/// One line that stands alone, so that a script can give it as its reason.
+pub fn quorum(page: Page, demand: &Demand, quorum: &Quorum) -> String {
+    let Quorum { selected, passed, needed, failing, repeated, met } = quorum;
+    let goal = match (demand.every, demand.count) {
+        (true, None) => "all".into(),
+        (true, Some(_)) => format!("all, and at least {needed}"),
+        (false, _) => format!("at least {needed}"),
+    };
+    let mut facts =
+        vec![format!("Devices that pass: {passed} of {selected}"), format!("needed: {goal}")];
+    if !repeated.is_empty() {
+        facts.push(format!("listed twice: {}", clean(&repeated.join(", "))));
+    }
+    if demand.every && !failing.is_empty() {
+        facts.push(format!("failing: {}", clean(&failing.join(", "))));
+    } else if !met && passed >= needed {
+        facts.push("the run did not finish".into());
+    }
+    page.fold(&format!("{}\n", text::verdict(&facts.join("; "), *met)))
 }

@@ -17,6 +17,9 @@ pub struct Machine {
     pub results: Vec<Report>,
     #[serde(skip)]
     pub silent: Vec<Silent>,
+    /// Whether it is of a run that ended in an error, and so may lack devices.
+    #[serde(skip)]
+    pub is_cut_short: bool,
 }
 
 /// A selected device that gave no answers.
@@ -87,11 +90,17 @@ impl Machine {
                 "the saved result holds no properties; save one with `devinfo --json`".into(),
             ));
         }
+        let is_cut_short = saved.error().is_some();
         let results = serde_json::from_value(saved.results.into()).map_err(damaged)?;
         let silent = saved.unfinished.into_iter();
         let silent =
             silent.map(|entry| Silent { device: entry.device, error: entry.error }).collect();
-        Ok(Self { results, silent, ..serde_json::from_value(saved.rest.into()).map_err(damaged)? })
+        Ok(Self {
+            results,
+            silent,
+            is_cut_short,
+            ..serde_json::from_value(saved.rest.into()).map_err(damaged)?
+        })
     }
 
     /// Each platform, with those of its devices that were selected.

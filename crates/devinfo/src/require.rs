@@ -55,22 +55,20 @@ impl FromStr for Requirement {
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, rest) = text.split_at(text.find(['<', '>', '=', '!']).unwrap_or(text.len()));
         let name = name.trim();
-        // OpenCL 3.1 dropped the suffix from the queries that it made core.
-        let row =
-            match properties::named(name).or_else(|| properties::named(&format!("{name}_KHR"))) {
-                Some(row) if row.name.starts_with("CL_PLATFORM_") => {
-                    return Err("only a device's properties can be required".into());
-                }
-                Some(row) => row,
-                None if rest.is_empty() && looks_like_an_extension(name) => {
-                    return Ok(Self::Has(name.to_lowercase()));
-                }
-                None => {
-                    return Err(format!(
-                        "'{name}' is neither an extension nor a property; --raw lists them"
-                    ));
-                }
-            };
+        let row = match properties::named_with_any_suffix(name) {
+            Some(row) if row.name.starts_with("CL_PLATFORM_") => {
+                return Err("only a device's properties can be required".into());
+            }
+            Some(row) => row,
+            None if rest.is_empty() && looks_like_an_extension(name) => {
+                return Ok(Self::Has(name.to_lowercase()));
+            }
+            None => {
+                return Err(format!(
+                    "'{name}' is neither an extension nor a property; --raw lists them"
+                ));
+            }
+        };
         // Only a yes-or-no property may stand alone. Any other bare name is likely what the shell
         // left of an unquoted `>=8GB`, which it took for a redirection.
         let rest = if rest.is_empty() && row.kind == Kind::Bool { "=yes" } else { rest };

@@ -12,6 +12,8 @@ mod system;
 #[cfg(test)]
 mod tests;
 
+pub use diagnose::shared_mark;
+
 use clcore::{Result, Selector, app::App, worker::Launcher};
 use serde_json::json;
 

@@ -27,6 +27,11 @@ pub fn named(name: &str) -> Option<&'static Row> {
     all_rows().find(|row| names.iter().any(|name| row.name.eq_ignore_ascii_case(name)))
 }
 
+/// As [`named`], also without the `_KHR` that OpenCL 3.1 dropped from the queries that it made core.
+pub fn named_with_any_suffix(name: &str) -> Option<&'static Row> {
+    named(name).or_else(|| named(&format!("{}_KHR", name.trim())))
+}
+
 /// The property called `text`, or failing that all whose names contain it.
 pub fn matching(text: &str) -> Result<Vec<&'static str>, String> {
     let all = all_rows().map(|row| row.name);

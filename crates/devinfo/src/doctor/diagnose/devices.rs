@@ -86,7 +86,7 @@ pub fn listed_twice(facts: &Facts) -> Vec<Finding> {
 }
 
 /// What shows that two entries are one device. A name does not: two cards of a model share it.
-fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
+pub fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
     let addresses = a.pci.as_ref().zip(b.pci.as_ref());
     if addresses.is_some_and(|(of_a, of_b)| of_a != of_b) {
         return None;

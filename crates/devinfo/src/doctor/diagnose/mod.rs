@@ -14,7 +14,7 @@ use super::{
     system::Package,
 };
 use crate::report::Finding;
-pub use devices::duplicates;
+pub use devices::{duplicates, shared_mark};
 pub use software::broken_drivers;
 
 /// In the order of the chain, so that the first finding is the first break.

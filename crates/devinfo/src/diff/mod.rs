@@ -1,5 +1,7 @@
 //! `devinfo diff`: two devices or saved results, property by property.
 
+pub mod ignore;
+
 use std::{collections::HashSet, ffi::OsStr, path::Path};
 
 use clcore::{
@@ -18,14 +20,7 @@ use crate::{
     survey::Survey,
     worker::Job,
 };
-
-/// These change from one moment to the next. A LUID lasts until a restart, and where it is not
-/// valid, drivers answer with leftover bytes.
-const VOLATILE: [&str; 3] = [
-    "CL_DEVICE_LUID_KHR",
-    "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
-    "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
-];
+use ignore::Ignored;
 
 /// How a driver's refusal ends when it does not know the query.
 const UNKNOWN_QUERY: &str = "CL_INVALID_VALUE (-30)";
@@ -108,20 +103,21 @@ impl Pairing<'_> {
     }
 }
 
-pub fn run(app: &mut App<Job>, a: &OsStr, b: &OsStr) -> Result<()> {
+pub fn run(app: &mut App<Job>, a: &OsStr, b: &OsStr, ignored: &Ignored) -> Result<()> {
     // Files first, so that a bad one is refused before any driver is loaded.
     let saved_a = read_if_file(app, a)?;
     let saved_b = read_if_file(app, b)?;
     let mut survey = None;
     let a = saved_a.map_or_else(|| ask(app, &mut survey, a), Ok)?;
     let b = saved_b.map_or_else(|| ask(app, &mut survey, b), Ok)?;
-    let pairings = pair(&a.devices, &b.devices);
+    let pairings = pair(&a.devices, &b.devices, ignored);
+    app.attach("ignored", &ignored.names());
     pairings.iter().for_each(|pairing| app.record(pairing));
     let is_whole = !pairings.is_empty() && !a.is_cut_short && !b.is_cut_short;
     if !is_whole || !pairings.iter().all(Pairing::is_known_to_agree) {
         app.fail();
     }
-    let shown = app.print(&render(app.page(), &pairings));
+    let shown = app.print(&render(app.page(), &pairings, ignored));
     a.failure.or(b.failure).map_or(shown, Err)
 }
 
@@ -132,9 +128,7 @@ fn read_if_file(app: &App<Job>, word: &OsStr) -> Result<Option<Side>> {
     if !looks_like_a_file && !path.is_file() {
         return Ok(None);
     }
-    let saved = app.read_saved(path)?;
-    let is_cut_short = saved.error().is_some();
-    let Machine { results, silent, .. } = Machine::from_saved(saved)?;
+    let Machine { results, silent, is_cut_short, .. } = Machine::from_saved(app.read_saved(path)?)?;
     let answered =
         results.into_iter().map(|own| Described { device: own.device, answers: Ok(own.answers) });
     let silent =
@@ -167,38 +161,42 @@ fn ask(app: &App<Job>, survey: &mut Option<Survey>, word: &OsStr) -> Result<Side
     Ok(side)
 }
 
-fn pair<'a>(a: &'a [Described], b: &'a [Described]) -> Vec<Pairing<'a>> {
-    let identities = |side: &'a [Described]| Vec::from_iter(side.iter().map(|own| &own.device));
+fn pair<'a>(a: &'a [Described], b: &'a [Described], ignored: &Ignored) -> Vec<Pairing<'a>> {
+    let identities = |side: &[Described], other_side: &[Described]| {
+        let others = Vec::from_iter(other_side.iter().map(|other| &other.device));
+        Vec::from_iter(side.iter().map(|own| ignored.for_pairing(&own.device, &others)))
+    };
     let pairing = |pair| match pair {
-        Pair::Both(in_a, in_b) => compare(&a[in_a], &b[in_b]),
+        Pair::Both(in_a, in_b) => compare(&a[in_a], &b[in_b], ignored),
         Pair::OnlyFirst(in_a) => Pairing::One { device: &a[in_a].device, only_in: "A" },
         Pair::OnlySecond(in_b) => Pairing::One { device: &b[in_b].device, only_in: "B" },
     };
-    files::pair(&identities(a), &identities(b)).into_iter().map(pairing).collect()
+    let pairs = files::pair(&Vec::from_iter(&identities(a, b)), &Vec::from_iter(&identities(b, a)));
+    pairs.into_iter().map(pairing).collect()
 }
 
-fn compare<'a>(a: &'a Described, b: &'a Described) -> Pairing<'a> {
+fn compare<'a>(a: &'a Described, b: &'a Described, ignored: &Ignored) -> Pairing<'a> {
     let (differences, not_compared) = match (&a.answers, &b.answers) {
-        (Ok(a), Ok(b)) => (differences(a, b), gaps(a, b)),
+        (Ok(a), Ok(b)) => (differences(a, b, ignored), gaps(a, b, ignored)),
         (a, b) => (Vec::new(), vec![Gap { name: None, a: a.as_ref().err(), b: b.as_ref().err() }]),
     };
     Pairing::Both { device: &a.device, other_device: &b.device, differences, not_compared }
 }
 
-fn gaps<'a>(a: &'a Answers, b: &'a Answers) -> Vec<Gap<'a>> {
+fn gaps<'a>(a: &'a Answers, b: &'a Answers, ignored: &Ignored) -> Vec<Gap<'a>> {
     let only_in_b = b.failed.keys().filter(|name| !a.failed.contains_key(*name));
-    let names = a.failed.keys().chain(only_in_b).filter(|name| !VOLATILE.contains(&name.as_str()));
+    let names = a.failed.keys().chain(only_in_b).filter(|name| !ignored.leaves_out(name));
     names
         .map(|name| Gap { name: Some(name), a: a.failed.get(name), b: b.failed.get(name) })
         .collect()
 }
 
-fn differences(a: &Answers, b: &Answers) -> Vec<Difference> {
+fn differences(a: &Answers, b: &Answers, ignored: &Ignored) -> Vec<Difference> {
     let only_in_b = b.properties.keys().filter(|name| !a.properties.contains_key(*name));
     let names = a.properties.keys().chain(only_in_b);
     let value = |side: &Answers, name: &str| side.properties.get(name).cloned().unwrap_or_default();
     names
-        .filter(|name| !VOLATILE.contains(&name.as_str()))
+        .filter(|name| !ignored.leaves_out(name))
         .filter_map(|name| difference(name, value(a, name), value(b, name)))
         .collect()
 }
@@ -220,7 +218,7 @@ fn items_not_in(list: &Value, other: &Value) -> Vec<String> {
     items(list).into_iter().filter(|item| !other.contains(item)).collect()
 }
 
-fn render(page: Page, pairings: &[Pairing]) -> String {
+fn render(page: Page, pairings: &[Pairing], ignored: &Ignored) -> String {
     if pairings.is_empty() {
         return "Neither side has a device.\n".into();
     }
@@ -237,6 +235,9 @@ fn render(page: Page, pairings: &[Pairing]) -> String {
             }
             Pairing::One { device, only_in } => out += &format!("Only in {only_in}: {device}\n"),
         }
+    }
+    if !ignored.names().is_empty() {
+        out += &format!("Ignored: {}\n", ignored.names().join(", "));
     }
     page.fold(&out)
 }
