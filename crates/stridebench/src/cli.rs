@@ -31,6 +31,7 @@ pub enum Mode {
     Show,
     Plot,
     Compare,
+    Fleet,
 }
 
 pub enum Request {
@@ -84,6 +85,7 @@ pub fn table() -> Table<Mode> {
         .command(Mode::Show, show)
         .command(Mode::Plot, plot)
         .command(Mode::Compare, compare::command())
+        .command(Mode::Fleet, crate::fleet::command())
 }
 
 /// The sweeps' `own` flags, each once, and then those that every sweep has.
@@ -110,6 +112,7 @@ pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
             let figure = figure(args)?.ok_or(Error::Usage("plot needs --svg FILE".into()))?;
             Ok(Request::Plot { files, figure })
         }
+        Mode::Fleet => Ok(Request::Other(crate::fleet::run)),
         Mode::Compare => Ok(Request::Other(compare::run)),
     }
 }

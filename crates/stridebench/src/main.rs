@@ -4,6 +4,7 @@ mod cli;
 mod compare;
 mod element;
 mod findings;
+mod fleet;
 mod live;
 mod operation;
 mod output;

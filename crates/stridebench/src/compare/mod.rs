@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use flags::command;
+pub use flags::{TOLERANCE, command, tolerance};
 
 use crate::{
     App,
@@ -24,6 +24,10 @@ use crate::{
     saved,
     sweeps::{self, Row},
 };
+
+/// Added to a transfer's own spreads. Two healthy runs differ by far more than the samples of either,
+/// by 15% each way, since the host's memory and the place of its pages decide much of the speed.
+const TRANSFER_NOISE: f64 = 0.3;
 
 /// Everything that the verdict rests on.
 struct Outcome<'a> {
@@ -83,16 +87,27 @@ struct Ratio {
 pub fn run(app: &mut App, args: &Args) -> Result<()> {
     let old_path = Path::new(&args.operands()[0]);
     let new_path = Path::new(&args.operands()[1]);
-    let tolerance = args.value(&flags::TOLERANCE, flags::parse_tolerance)?.unwrap_or(0.05);
-    let old = saved::reports(app.read_saved(old_path)?.results, old_path)?;
+    let tolerance = tolerance(args)?;
+    let chosen = flags::chosen_sweeps(args)?;
+    let mut old = reports(app.read_saved(old_path)?.results, old_path)?;
     let new = app.read_saved(new_path)?;
     let unfinished = new.error().is_some() || !new.unfinished.is_empty();
-    let new = saved::reports(new.results, new_path)?;
+    let mut new = reports(new.results, new_path)?;
     if old.is_empty() {
         return Err(Error::Usage(format!(
             "{} holds no result to compare with",
             text::path(old_path)
         )));
+    }
+    if let Some(chosen) = chosen {
+        let is_absent = |sweep: &str| old.iter().all(|report| report.points(sweep).is_empty());
+        if let Some(sweep) = chosen.iter().find(|sweep| is_absent(sweep)) {
+            let path = text::path(old_path);
+            return Err(Error::Usage(format!(
+                "--sweeps names {sweep}, which {path} does not have"
+            )));
+        }
+        old.iter_mut().chain(&mut new).for_each(|report| keep_only(report, &chosen));
     }
     for (reports, path) in [(&old, old_path), (&new, new_path)] {
         if reports.iter().flat_map(|report| report.methods.values()).any(|method| method.busy) {
@@ -124,6 +139,29 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     app.attach("only_in_old", &outcome.only_old);
     app.attach("only_in_new", &outcome.only_new);
     app.print(&render::text(&outcome, app.page()))
+}
+
+fn reports(entries: Vec<Value>, path: &Path) -> Result<Vec<Report>> {
+    if entries.iter().any(|entry| entry.get("healthy").is_some()) {
+        return Err(Error::Usage(format!(
+            "{} holds a result of check, and compare takes sweeps; to hold a card against it, run \
+             `stridebench check --baseline FILE`",
+            text::path(path)
+        )));
+    }
+    saved::reports(entries, path)
+}
+
+fn keep_only(report: &mut Report, chosen: &[&str]) {
+    let is_chosen = |sweep: &String| chosen.contains(&sweep.as_str());
+    report.sweeps.retain(|sweep, _| is_chosen(sweep));
+    report.methods.retain(|sweep, _| is_chosen(sweep));
+    report.skipped.retain(|sweep, _| is_chosen(sweep));
+    report.left_out.clear();
+}
+
+pub fn is_transfer(row: &Row) -> bool {
+    row.name == "transfer"
 }
 
 fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Comparison<'a>> {
@@ -199,7 +237,8 @@ fn compare_sweep(
     pairs.map(|(before, after)| ratio(row, before, after, tolerance)).collect()
 }
 
-fn describe(method: &Method, with_size: bool) -> String {
+/// A method in words. Two that read alike give figures that can be compared.
+pub fn describe(method: &Method, with_size: bool) -> String {
     let Procedure { name, element, kernel } = &method.procedure;
     let kernel = kernel.as_ref().map(|kernel| format!(" {kernel}")).unwrap_or_default();
     let size = if with_size { format!(" on {} bytes", method.size_bytes) } else { String::new() };
@@ -215,7 +254,8 @@ fn ratio(row: &'static Row, before: &Point, after: &Point, tolerance: f64) -> Re
         return Err(Error::Usage(why));
     }
     let ratio = if unit.is_rate { new / old } else { old / new };
-    let noise = before.spread + after.spread;
+    let between_runs = if is_transfer(row) { TRANSFER_NOISE } else { 0.0 };
+    let noise = before.spread + after.spread + between_runs;
     let least = (1.0 - tolerance) / (1.0 + noise);
     Ok(Ratio {
         sweep: row.name,

@@ -1,0 +1,233 @@
+//! The cards that the files tell of, each with its latest results.
+
+use std::{collections::HashMap, path::Path};
+
+use clcore::{Identity, Selector, text};
+use indexmap::IndexMap;
+
+use super::{
+    entry::{self, Check, Content, Series},
+    files::{self, Document},
+};
+
+pub struct Fleet {
+    /// In the order of their hosts.
+    pub cards: Vec<Card>,
+    pub failed_nodes: Vec<FailedNode>,
+    /// How many results had figures that a later one replaced.
+    pub superseded: usize,
+}
+
+pub struct Card {
+    pub host: String,
+    pub device: Identity,
+    /// Where its failure, or else its latest result, was read.
+    pub file: String,
+    pub failure: Option<String>,
+    pub check: Option<Check>,
+    sweeps: Vec<Series>,
+}
+
+impl Card {
+    /// What it can be judged by, which is nothing once it has failed.
+    pub fn series(&self) -> impl Iterator<Item = &Series> {
+        let all = self.check.iter().flat_map(|check| &check.series).chain(&self.sweeps);
+        all.filter(|_| self.failure.is_none())
+    }
+
+    pub fn global_bytes(&self) -> Option<u64> {
+        self.check.as_ref()?.global_bytes
+    }
+
+    /// Its place in its node.
+    pub fn address(&self) -> &str {
+        self.device.pci.as_ref().unwrap_or(&self.device.id)
+    }
+}
+
+/// A failure that no single card accounts for.
+pub struct FailedNode {
+    pub host: String,
+    pub file: String,
+    pub why: String,
+    /// `None` for a file that could not be read, which no later run makes good.
+    started_at: Option<String>,
+}
+
+/// A card is known within its host, since virtual machines may all show one address or UUID.
+#[derive(PartialEq, Eq, Hash)]
+struct CardKey {
+    host: String,
+    name: String,
+    platform: String,
+    pci: Option<String>,
+    uuid: Option<String>,
+    /// Only where there is no better mark, since a scheduler renumbers the cards for each job.
+    id: Option<String>,
+}
+
+impl CardKey {
+    fn of(host: &str, device: &Identity) -> Self {
+        let Identity { name, platform, pci, uuid, id, .. } = device.clone();
+        let id = (pci.is_none() && uuid.is_none()).then_some(id);
+        Self { host: host.into(), name, platform, pci, uuid, id }
+    }
+}
+
+/// One result of one card.
+struct Run {
+    /// In RFC 3339 and UTC, which sorts as text. Empty if the file does not say.
+    started_at: String,
+    file: String,
+    device: Identity,
+    content: Content,
+}
+
+pub struct Roster {
+    selector: Selector,
+    runs: IndexMap<CardKey, Vec<Run>>,
+    failed_nodes: Vec<FailedNode>,
+    has_unselected: bool,
+}
+
+impl Roster {
+    pub fn new(selector: Selector) -> Self {
+        Self { selector, runs: IndexMap::new(), failed_nodes: Vec::new(), has_unselected: false }
+    }
+
+    /// A file that cannot be used becomes a failed node, with the file's name for a host.
+    pub fn add_file(&mut self, path: &Path) {
+        let file = text::path(path);
+        let stem = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy();
+        if let Err(why) = files::read(path, &mut |document| self.add(document, &file, &stem)) {
+            let why = format!("{file} {why}");
+            self.failed_nodes.push(FailedNode { host: stem.into(), file, why, started_at: None });
+        }
+    }
+
+    fn add(&mut self, document: Document, file: &str, stem: &str) {
+        let host = document.host.as_deref().unwrap_or(stem);
+        let started_at = document.started_at.unwrap_or_default();
+        let mut fail = |host: &str, why: String, started_at: Option<String>| {
+            self.failed_nodes.push(FailedNode {
+                host: host.into(),
+                file: file.into(),
+                why,
+                started_at,
+            });
+        };
+        let is_failed = |content: &Content| {
+            matches!(content, Content::Check(Err(_)) | Content::Sweeps(Err(_)) | Content::Error(_))
+        };
+        let is_usable = |entry: &entry::Entry| {
+            entry.device.is_some() && !matches!(entry.content, Content::Other)
+        };
+        let results = &document.results;
+        match entry::message_of(&document.error) {
+            // A card's error is repeated at the top of its document.
+            Some(why) if !results.iter().any(|entry| is_failed(&entry.content)) => {
+                fail(host, why, Some(started_at.clone()));
+            }
+            _ if results.is_empty() => fail(host, format!("{file} holds no result"), None),
+            _ if !results.iter().all(is_usable) => {
+                let why = format!("{file} holds what is not a card's result of check or of sweeps");
+                fail(stem, why, None);
+            }
+            _ => {}
+        }
+        for (index, entry) in document.results.into_iter().filter(is_usable).enumerate() {
+            let Some(device) = entry.device else { continue };
+            if !selects(&self.selector, index, &device) {
+                self.has_unselected = true;
+                continue;
+            }
+            let key = CardKey::of(entry.host.as_deref().unwrap_or(host), &device);
+            let started_at = entry.started_at.unwrap_or_else(|| started_at.clone());
+            let run = Run { started_at, file: file.into(), device, content: entry.content };
+            self.runs.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(run);
+        }
+    }
+
+    pub fn selected_nothing(&self) -> bool {
+        self.has_unselected && self.runs.is_empty()
+    }
+
+    pub fn close(mut self) -> Fleet {
+        let mut latest: HashMap<&str, &str> = HashMap::new();
+        for (key, runs) in &self.runs {
+            let newest = latest.entry(&key.host).or_default();
+            *newest = runs.iter().map(|run| run.started_at.as_str()).fold(*newest, Ord::max);
+        }
+        self.failed_nodes.retain(|node| {
+            let times = node.started_at.as_deref().zip(latest.get(node.host.as_str()));
+            times.is_none_or(|(failed_at, newest)| failed_at >= *newest)
+        });
+        let mut superseded = 0;
+        let runs = self.runs.into_iter();
+        let mut cards: Vec<_> =
+            runs.map(|(key, runs)| latest_of(key.host, runs, &mut superseded)).collect();
+        cards.sort_by(|a, b| (&a.host, a.address()).cmp(&(&b.host, b.address())));
+        Fleet { cards, failed_nodes: self.failed_nodes, superseded }
+    }
+}
+
+/// `index` is the device's place in its document.
+fn selects(selector: &Selector, index: usize, device: &Identity) -> bool {
+    match selector {
+        Selector::Kind(kind) => device.kind == *kind,
+        Selector::First => index == 0,
+        Selector::Nth(wanted) => index == *wanted,
+        Selector::Pair(platform, own) => device.id == format!("{platform}:{own}"),
+        Selector::Address(at) => {
+            [&device.pci, &device.uuid].iter().any(|own| own.as_ref() == Some(at))
+        }
+        Selector::Name(part) => {
+            [&device.name, &device.platform].iter().any(|name| name.to_lowercase().contains(part))
+        }
+        _ => true,
+    }
+}
+
+/// The card as its latest check and the latest of each sweep show it. A failure stands until a
+/// later run of the same kind, so that sweeps which pass do not hide a check that did not.
+fn latest_of(host: String, mut runs: Vec<Run>, superseded: &mut usize) -> Card {
+    // The sort is stable, so of two runs at one time the one that was read last counts.
+    runs.sort_by(|a, b| a.started_at.cmp(&b.started_at));
+    let newest = runs.last().expect("a card is known by a run");
+    let mut card = Card {
+        host,
+        device: newest.device.clone(),
+        file: newest.file.clone(),
+        failure: None,
+        check: None,
+        sweeps: Vec::new(),
+    };
+    let mut has_check = false;
+    let mut has_sweeps = false;
+    for (age, run) in runs.into_iter().rev().enumerate() {
+        let is_check = matches!(run.content, Content::Check(_));
+        let is_sweeps = matches!(run.content, Content::Sweeps(_));
+        let mut failure = None;
+        match run.content {
+            Content::Check(Ok(check)) if !has_check => card.check = Some(check),
+            Content::Check(Err(why)) if !has_check => failure = Some(why),
+            Content::Sweeps(Err(why)) if !has_sweeps => failure = Some(why),
+            Content::Error(why) if age == 0 => failure = Some(why),
+            Content::Sweeps(Ok(mut series)) => {
+                let before = series.len();
+                let is_alike = |a: &Series, b: &Series| a.name == b.name && a.method == b.method;
+                series.retain(|own| !card.sweeps.iter().any(|later| is_alike(own, later)));
+                *superseded += usize::from(series.len() < before);
+                card.sweeps.extend(series);
+            }
+            _ => *superseded += 1,
+        }
+        if failure.is_some() && card.failure.is_none() {
+            card.failure = failure;
+            card.file = run.file;
+        }
+        has_check |= is_check;
+        has_sweeps |= is_sweeps;
+    }
+    card
+}
