@@ -19,15 +19,17 @@ pub use flags::{TOLERANCE, command, tolerance};
 
 use crate::{
     App,
-    point::Point,
+    point::{Key, Point},
     report::{Method, Procedure, Report},
     saved,
     sweeps::{self, Row},
 };
 
-/// Added to a transfer's own spreads. Two healthy runs differ by far more than the samples of either,
-/// by 15% each way, since the host's memory and the place of its pages decide much of the speed.
-const TRANSFER_NOISE: f64 = 0.3;
+/// Added to a transfer's own spreads, since two healthy runs differ by far more than the samples of
+/// either: pinned copies by 15% each way.
+const PINNED_NOISE: f64 = 0.3;
+/// Other copies go at the pace of the host's own memory, which its other work shares.
+const UNPINNED_NOISE: f64 = 0.5;
 
 /// Everything that the verdict rests on.
 struct Outcome<'a> {
@@ -164,6 +166,10 @@ pub fn is_transfer(row: &Row) -> bool {
     row.name == "transfer"
 }
 
+pub fn is_pinned(transfer: &Point) -> bool {
+    transfer.label(Key::plain("memory")).is_some_and(|memory| memory == "pinned")
+}
+
 fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Comparison<'a>> {
     let mut points = Vec::new();
     let mut missing = Vec::new();
@@ -254,7 +260,11 @@ fn ratio(row: &'static Row, before: &Point, after: &Point, tolerance: f64) -> Re
         return Err(Error::Usage(why));
     }
     let ratio = if unit.is_rate { new / old } else { old / new };
-    let between_runs = if is_transfer(row) { TRANSFER_NOISE } else { 0.0 };
+    let between_runs = match is_transfer(row) {
+        true if is_pinned(before) => PINNED_NOISE,
+        true => UNPINNED_NOISE,
+        false => 0.0,
+    };
     let noise = before.spread + after.spread + between_runs;
     let least = (1.0 - tolerance) / (1.0 + noise);
     Ok(Ratio {

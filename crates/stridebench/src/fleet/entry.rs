@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    compare,
-    point::{GB_PER_S, Key, Point, Unit},
+    compare::{self, is_pinned},
+    point::{GB_PER_S, Point, Unit},
     report::Method,
     sweeps::{self, Row, Scale},
 };
@@ -40,6 +40,7 @@ pub struct Entry {
     pub device: Option<Identity>,
     pub host: Option<String>,
     pub started_at: Option<String>,
+    pub has_error: bool,
     pub content: Content,
 }
 
@@ -93,6 +94,7 @@ impl From<Keys> for Entry {
             device: identity(&keys.device),
             host: keys.host.as_str().map(Into::into),
             started_at: keys.started_at.as_str().map(Into::into),
+            has_error: !keys.error.is_null(),
             content,
         }
     }
@@ -249,8 +251,6 @@ fn stretch_of(row: &Row, method: &Method, point: &Point) -> String {
 /// so they say little about the card's link, and differ much between healthy machines.
 fn over_the_link<'a>(row: &Row, points: &'a [Point]) -> Vec<&'a Point> {
     let size = |point: &Point| point.number(row.axes.x);
-    let is_pinned =
-        |point: &Point| point.label(Key::plain("memory")).is_some_and(|kind| kind == "pinned");
     let has_pinned = points.iter().any(is_pinned);
     let largest = points.iter().filter_map(size).max().unwrap_or(0);
     let is_large = |point: &Point| size(point).is_some_and(|bytes| bytes >= largest / 4);

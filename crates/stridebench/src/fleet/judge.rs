@@ -102,10 +102,8 @@ pub fn judge(fleet: &Fleet, tolerance: f64) -> Verdict<'_> {
         let file = Some(node.file.as_str());
         outliers.push(Outlier { host: &node.host, card: None, code: Code::Failed, message, file });
     }
-    // A run that broke off lacks cards for that very reason.
-    let broken_off: HashSet<_> = outliers.iter().map(|outlier| outlier.host).collect();
     for census::ShortNode { host, message } in census::short_nodes(&fleet.cards) {
-        if !broken_off.contains(host) {
+        if !fleet.broke_off(host) {
             outliers.push(Outlier { host, card: None, code: Code::Missing, message, file: None });
         }
     }
@@ -219,7 +217,7 @@ fn other_driver<'a>(model: &Model<'a>) -> Vec<Outlier<'a>> {
         let first = *odd.next()?;
         let own = &first.device;
         let message = if has_platform {
-            format!("driver {} against {}", own.driver, usual.driver)
+            format!("version {} against {}", own.driver, usual.driver)
         } else {
             format!("{} {} against {} {}", own.platform, own.driver, usual.platform, usual.driver)
         };

@@ -18,12 +18,28 @@ pub struct Fleet {
     pub superseded: usize,
 }
 
+impl Fleet {
+    /// Whether a failure explains why `host` shows fewer cards than it should.
+    pub fn broke_off(&self, host: &str) -> bool {
+        // With a file for each card, a file's name is the host's and then a number.
+        let is_named = |node: &FailedNode| {
+            node.host
+                .strip_prefix(host)
+                .is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        };
+        self.failed_nodes.iter().any(is_named)
+            || self.cards.iter().any(|card| card.ended_its_run && card.host == host)
+    }
+}
+
 pub struct Card {
     pub host: String,
     pub device: Identity,
     /// Where its failure, or else its latest result, was read.
     pub file: String,
     pub failure: Option<String>,
+    /// Whether its latest run ended with it, in an error, and may have left other cards out.
+    pub ended_its_run: bool,
     pub check: Option<Check>,
     sweeps: Vec<Series>,
 }
@@ -80,6 +96,7 @@ struct Run {
     started_at: String,
     file: String,
     device: Identity,
+    ended_its_run: bool,
     content: Content,
 }
 
@@ -135,6 +152,7 @@ impl Roster {
             }
             _ => {}
         }
+        let length = results.len();
         for (index, entry) in document.results.into_iter().filter(is_usable).enumerate() {
             let Some(device) = entry.device else { continue };
             if !selects(&self.selector, index, &device) {
@@ -143,7 +161,14 @@ impl Roster {
             }
             let key = CardKey::of(entry.host.as_deref().unwrap_or(host), &device);
             let started_at = entry.started_at.unwrap_or_else(|| started_at.clone());
-            let run = Run { started_at, file: file.into(), device, content: entry.content };
+            let ended_its_run = entry.has_error && index + 1 == length;
+            let run = Run {
+                started_at,
+                file: file.into(),
+                device,
+                ended_its_run,
+                content: entry.content,
+            };
             self.runs.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(run);
         }
     }
@@ -199,6 +224,7 @@ fn latest_of(host: String, mut runs: Vec<Run>, superseded: &mut usize) -> Card {
         device: newest.device.clone(),
         file: newest.file.clone(),
         failure: None,
+        ended_its_run: newest.ended_its_run,
         check: None,
         sweeps: Vec::new(),
     };

@@ -12,6 +12,8 @@ use super::{
 const DEVIATIONS_IN_A_MAD: f64 = 1.4826;
 /// With fewer cards the fleet's spread is itself mostly chance, and counts for less.
 const CARDS_FOR_A_SPREAD: usize = 5;
+/// However widely a fleet is spread, a card this far behind in its own memory is worth naming.
+const MOST_FOR_KERNELS: f64 = 0.4;
 /// Transfers of healthy cards differ by 15% either way.
 const LEAST_FOR_TRANSFERS: f64 = 1.0 / 3.0;
 /// What a link of half the width costs.
@@ -120,7 +122,9 @@ fn allowance(ranking: &Ranking, tests: usize) -> f64 {
         _ => (2.0 * (12.0 * tests as f64).ln()).sqrt().max(4.0),
     };
     match deviations * ranking.spread {
-        by_chance if !ranking.series.is_transfer || by_chance >= HALF_A_LINK => by_chance,
+        by_chance if !ranking.series.is_transfer => by_chance.min(MOST_FOR_KERNELS),
+        // Where chance alone can halve a transfer, no figure proves a narrow link.
+        by_chance if by_chance >= HALF_A_LINK => by_chance,
         by_chance => by_chance.clamp(LEAST_FOR_TRANSFERS, TOWARDS_HALF_A_LINK),
     }
 }
