@@ -11,12 +11,12 @@ use clcore::{
 };
 
 use crate::{
-    App, compare,
+    App, check, compare,
     output::Outputs,
     plan,
     render::View,
     sweeps::{self, Row},
-    worker::{Job, Task},
+    worker::{Sweeps, Task},
 };
 
 pub const SIZE: Flag = Flag::value("--size", "SIZE", "of each array: MB, or as in 2GB, 512MiB");
@@ -28,6 +28,7 @@ pub const SVG: Flag = Flag::value("--svg", "FILE", "draw a figure");
 pub enum Mode {
     Sweep(&'static Row),
     All,
+    Check,
     Show,
     Plot,
     Compare,
@@ -36,7 +37,7 @@ pub enum Mode {
 
 pub enum Request {
     Measure {
-        job: Job,
+        job: Sweeps,
         outputs: Outputs,
     },
     Show {
@@ -82,6 +83,7 @@ pub fn table() -> Table<Mode> {
         .examples(&["stridebench plot laptop.json server.json --svg both.svg"]);
     table
         .command(Mode::All, all)
+        .command(Mode::Check, check::command())
         .command(Mode::Show, show)
         .command(Mode::Plot, plot)
         .command(Mode::Compare, compare::command())
@@ -113,19 +115,20 @@ pub fn request(mode: Mode, args: &Args, page: Page) -> Result<Request> {
             Ok(Request::Plot { files, figure })
         }
         Mode::Fleet => Ok(Request::Other(crate::fleet::run)),
+        Mode::Check => Ok(Request::Other(check::run)),
         Mode::Compare => Ok(Request::Other(compare::run)),
     }
 }
 
-fn job(rows: &[&Row], args: &Args) -> Result<Job> {
+fn job(rows: &[&Row], args: &Args) -> Result<Sweeps> {
     let task = |row: &&Row| Ok(Task { sweep: row.name.into(), options: (row.options)(args)? });
-    Ok(Job {
+    Ok(Sweeps {
         tasks: rows.iter().map(task).collect::<Result<_>>()?,
         size_bytes: args.value(&SIZE, parse_size)?,
     })
 }
 
-fn parse_size(text: &str) -> std::result::Result<u64, String> {
+pub fn parse_size(text: &str) -> std::result::Result<u64, String> {
     match units::parse_size(text)? {
         ..plan::SMALLEST_BYTES => Err("the smallest size is 4 KiB".into()),
         bytes => Ok(bytes),

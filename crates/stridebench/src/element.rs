@@ -98,6 +98,7 @@ impl Scalar {
 
 impl Element {
     pub const FLOAT: Self = Self { scalar: Scalar::Float, width: 1 };
+    pub const INT: Self = Self { scalar: Scalar::Int, width: 1 };
 
     pub fn bytes(self) -> u64 {
         (self.scalar.bytes() * self.width).into()

@@ -8,14 +8,19 @@ use crate::{
     render::View,
     report::{Clock, Report},
     sweeps::{self, Row},
-    worker::{Event, Job},
+    worker::{Event, Job, Sweeps},
 };
 
 const BUSY: &str = "the device seems busy with other work, so its figures may be too low and \
                     support no finding";
 
 /// Measures each selected device. `reports` gets one for each, also if it did not finish.
-pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report>) -> Result<()> {
+pub fn run(
+    app: &mut App,
+    job: &Sweeps,
+    outputs: &Outputs,
+    reports: &mut Vec<Report>,
+) -> Result<()> {
     let view = outputs.view;
     app.for_each_device(|app, runner, device| {
         let preface =
@@ -37,7 +42,7 @@ pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report
 }
 
 struct Recorder<'a> {
-    job: &'a Job,
+    job: &'a Sweeps,
     view: View,
     report: Report,
     /// The sweep that has begun and not ended.
@@ -54,7 +59,8 @@ impl Recorder<'_> {
         runner: &mut Runner<Job>,
         device: &DeviceEntry,
     ) -> Result<()> {
-        let outcome = runner.run(device, self.job, |event| app.print(&self.take(event)));
+        let job = Job::Sweeps(self.job.clone());
+        let outcome = runner.run(device, &job, |event| app.print(&self.take(event)));
         let mut text = String::new();
         match (self.running, &outcome) {
             // Once any data was wrong, the sweep's earlier points are in doubt too.
@@ -129,6 +135,7 @@ impl Recorder<'_> {
                 app::notice("warning", &format!("{part} is skipped: {reason}"));
                 report.skipped.insert(part, reason);
             }
+            Event::Check(_) => unreachable!("no sweep sends it"),
             // Only now is the sweep verified to its end, and fit to print.
             Event::Ended => {
                 return self.running.take().map(|row| self.conclude_sweep(row)).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! How fast a device's memory is, for which access pattern.
 
+mod check;
 mod cli;
 mod compare;
 mod element;
@@ -38,7 +39,11 @@ fn run(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
             saved.wrap_err("saving the results")?;
         }
         Request::Show { file, outputs } => {
-            let reports = saved::reopen(app, &file)?;
+            let saved = app.reopen(&file)?;
+            if saved.results.iter().any(check::wrote) {
+                return Ok(check::show(app, saved, &file, &outputs)?);
+            }
+            let reports = saved::reports(saved.results, &file)?;
             app.print(&outputs.view.whole(&reports))?;
             outputs.save(app, &reports).wrap_err("saving the results")?;
         }

@@ -5,12 +5,7 @@ use std::path::{Path, PathBuf};
 use clcore::{Error, Result, app, text};
 use serde_json::Value;
 
-use crate::{App, report::Report, sweeps};
-
-/// For `show`. With `--json`, the document comes back whole, unknown sweeps and all.
-pub fn reopen(app: &mut App, path: &Path) -> Result<Vec<Report>> {
-    reports(app.reopen::<Value>(path)?.results, path)
-}
+use crate::{App, check, report::Report, sweeps};
 
 /// For `plot`: the results of all `paths`, which also become this run's entries.
 pub fn merge(app: &mut App, paths: &[PathBuf]) -> Result<Vec<Report>> {
@@ -28,6 +23,12 @@ pub fn merge(app: &mut App, paths: &[PathBuf]) -> Result<Vec<Report>> {
 /// Reads the entries of the file at `path`, and warns of the sweeps that it leaves out.
 pub fn reports(entries: Vec<Value>, path: &Path) -> Result<Vec<Report>> {
     let path = text::path(path);
+    if entries.iter().any(check::wrote) {
+        return Err(Error::Usage(format!(
+            "{path} holds a result of `check`, which has no sweeps; `fleet --svg` draws such \
+             results, and `check --baseline` compares with one"
+        )));
+    }
     let reports: Vec<_> = (entries.into_iter().map(report).collect::<serde_json::Result<_>>())
         .map_err(|error| Error::Input(text::clean(&format!("{path} is damaged: {error}"))))?;
     let left_out: indexmap::IndexSet<_> =

@@ -1,10 +1,15 @@
-//! The host's name, and how much memory it can spare.
+//! The host's name and system, and how much memory it can spare.
 
 /// Slurm's name for this node where there is one, since that is what an admin drains, and
 /// otherwise the system's.
 pub fn name() -> String {
     let node = std::env::var_os("SLURMD_NODENAME").filter(|name| !name.is_empty());
     node.unwrap_or_else(gethostname::gethostname).to_string_lossy().into_owned()
+}
+
+/// The operating system and the processor's architecture, for a bug report.
+pub fn system() -> String {
+    format!("{}, {}", platform::system(), std::env::consts::ARCH)
 }
 
 /// What is taken to be free where the system does not say. Even a small board has this much.
@@ -49,6 +54,15 @@ mod platform {
 
     pub fn available_bytes() -> Option<u64> {
         available_under(Path::new("/"))
+    }
+
+    pub fn system() -> String {
+        let read = |path| fs::read_to_string(path).unwrap_or_default();
+        let kernel = format!("Linux {}", read("/proc/sys/kernel/osrelease").trim());
+        match read("/etc/os-release").lines().find_map(|line| line.strip_prefix("PRETTY_NAME=")) {
+            Some(distribution) => format!("{}, {kernel}", distribution.trim_matches('"')),
+            None => kernel,
+        }
     }
 
     /// The number that follows `key` at the start of a line. The key may be empty.
@@ -153,6 +167,10 @@ mod platform {
 
 #[cfg(not(target_os = "linux"))]
 mod platform {
+    pub fn system() -> String {
+        sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into())
+    }
+
     pub fn available_bytes() -> Option<u64> {
         let mut system = sysinfo::System::new();
         system.refresh_memory();

@@ -11,12 +11,12 @@ mod image;
 mod latency;
 mod offset;
 mod pattern;
-mod stream;
+pub mod stream;
 mod stride;
 mod table;
 #[cfg(test)]
 mod tests;
-mod transfer;
+pub mod transfer;
 mod walking;
 
 use clcore::DeviceKind;

@@ -23,6 +23,7 @@ pub struct Bench<'a> {
     timer: RefCell<Timer>,
     sweep: &'static str,
     share_done: Cell<f64>,
+    doing: RefCell<String>,
 }
 
 /// Timed launches, and what they added up.
@@ -49,6 +50,7 @@ impl<'a> Bench<'a> {
             timer: RefCell::default(),
             sweep: "",
             share_done: Cell::new(0.0),
+            doing: RefCell::default(),
         })
     }
 
@@ -59,7 +61,12 @@ impl<'a> Bench<'a> {
     pub(super) fn begin(&mut self, sweep: &'static str, method: Method) {
         self.sweep = sweep;
         self.sink.emit(Event::Begun { sweep: sweep.into(), method });
-        self.share_done.set(0.0);
+        self.set_progress(0.0, sweep.into());
+    }
+
+    pub fn set_progress(&self, share_done: f64, doing: String) {
+        self.share_done.set(share_done);
+        self.doing.replace(doing);
         self.show_progress();
     }
 
@@ -83,7 +90,7 @@ impl<'a> Bench<'a> {
     }
 
     pub fn show_progress(&self) {
-        self.sink.progress(self.share_done.get(), self.sweep);
+        self.sink.progress(self.share_done.get(), &self.doing.borrow());
     }
 
     pub fn use_host_clock(&self) {

@@ -15,9 +15,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use bench::Bench;
-use contention::Probe;
+pub use contention::Probe;
 
 use crate::{
+    check,
     plan::{self, Plan, Size},
     point::Point,
     report::Method,
@@ -25,17 +26,23 @@ use crate::{
 };
 
 /// A driver error that is still there at this size is not about size.
-const SMALLEST_RETRY_BYTES: u64 = 64 << 10;
+pub const SMALLEST_RETRY_BYTES: u64 = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
-pub struct Job {
+pub enum Job {
+    Sweeps(Sweeps),
+    Check(check::Order),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sweeps {
     pub tasks: Vec<Task>,
     /// From `--size`.
     pub size_bytes: Option<u64>,
 }
 
 /// A sweep to run, and what its own flags ask for.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
     pub sweep: String,
     pub options: Value,
@@ -71,6 +78,7 @@ pub enum Event {
     Busy(bool),
     HostClock,
     Note(String),
+    Check(check::Reading),
 }
 
 impl clcore::worker::Job for Job {
@@ -79,7 +87,16 @@ impl clcore::worker::Job for Job {
     fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
         let session = Session::open(device)?;
         session.require_int64()?;
-        let mut bench = Bench::new(session, sink)?;
+        let bench = Bench::new(session, sink)?;
+        match self {
+            Self::Sweeps(sweeps) => sweeps.run(bench, sink),
+            Self::Check(order) => order.run(bench, sink),
+        }
+    }
+}
+
+impl Sweeps {
+    fn run(&self, mut bench: Bench, sink: &Sink<Event>) -> Result<()> {
         let probe = Probe::new(&bench)?;
         let look_for_other_work = |bench: &Bench| match &probe {
             Some(probe) => probe.finds_busy(bench).map(|busy| sink.emit(Event::Busy(busy))),
@@ -109,9 +126,7 @@ impl clcore::worker::Job for Job {
         }
         first_failure.map_or(Ok(()), Err)
     }
-}
 
-impl Job {
     /// Runs one sweep, and starts it again at half the size whenever the driver refuses.
     fn run_sweep(&self, bench: &mut Bench, row: &Row, options: &Value) -> Result<()> {
         let plan = (row.plan)(options, bench.session.limits());

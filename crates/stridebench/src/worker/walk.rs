@@ -33,11 +33,19 @@ pub struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     pub fn new(bench: &'a Bench, scalar: Scalar, bytes: u64) -> Result<Self> {
-        let auditor = Auditor::new(bench, scalar)?;
+        Self::sized(Auditor::new(bench, scalar)?, bench, bytes, bytes)
+    }
+
+    /// With only the array that [`Operation::Read`] needs.
+    pub fn to_read(auditor: Auditor<'a>, bench: &'a Bench, bytes: u64) -> Result<Self> {
+        Self::sized(auditor, bench, bytes, plan::SMALLEST_BYTES)
+    }
+
+    fn sized(auditor: Auditor<'a>, bench: &'a Bench, bytes: u64, others: u64) -> Result<Self> {
         Ok(Self {
             x: auditor.array(bytes)?,
-            y: auditor.array(bytes)?,
-            z: auditor.array(bytes)?,
+            y: auditor.array(others)?,
+            z: auditor.array(others)?,
             bench,
             auditor,
             bytes,
@@ -62,9 +70,10 @@ impl<'a> Workspace<'a> {
     pub fn launch(&self, kernel: &Kernel, walk: &Walk, grid: Grid) -> Result<Launched> {
         let Walk { count, stride, offset, seeds, .. } = walk;
         assert!((offset + (count - 1) * stride + 1) * walk.element.bytes() <= self.bytes);
+        assert!(walk.operation == Operation::Read || self.z.buffer.bytes() == self.bytes);
         let [x, y, z] = [&self.x, &self.y, &self.z].map(|array| &array.buffer);
         let tally = &self.bench.tally.buffer;
-        // SAFETY: the kernels stop at `count`, and the assertion puts the last element inside.
+        // SAFETY: the kernels stop at `count`, and the assertions put the last element inside.
         unsafe {
             self.bench.session.launch(
                 kernel,
@@ -94,6 +103,11 @@ impl<'a> Workspace<'a> {
 
     pub fn check_output(&self, walk: &Walk) -> Result<()> {
         self.auditor.check(&self.z, self.bytes, walk).map(drop)
+    }
+
+    /// Checks the input of a walk that only reads, and returns what each launch must add up.
+    pub fn expected_total(&self, walk: &Walk) -> Result<u32> {
+        self.auditor.check(&self.x, self.bytes, walk)
     }
 
     pub fn check_inputs(&self) -> Result<()> {
@@ -155,7 +169,7 @@ impl<'a> Workspace<'a> {
         } else if walk.operation.writes() {
             self.check_output(walk)?;
         } else {
-            samples.require_each(self.auditor.check(&self.x, self.bytes, walk)?)?;
+            samples.require_each(self.expected_total(walk)?)?;
         }
         Ok((self.point(walk, samples.times_s).with_shape(variant.shape), variant))
     }

@@ -121,6 +121,11 @@ impl<J> App<J> {
         self.document.insert(key.into(), json!(value));
     }
 
+    /// The keys at the top of the JSON document so far, such as `host` and `started_at`.
+    pub fn document(&self) -> &Map<String, Value> {
+        &self.document
+    }
+
     /// Makes the exit code 1: the run finished, and the thing under test is wrong.
     pub fn fail(&mut self) {
         self.failed = true;

@@ -13,7 +13,7 @@ pub struct Run<'a, J: Job>(State<'a, J>);
 
 enum State<'a, J: Job> {
     Pending { runner: &'a mut Runner<J>, device: &'a DeviceEntry, job: &'a J },
-    Finished(Recording<J::Event>, Settings),
+    Finished(Recording<J::Event>, Box<Settings>),
 }
 
 /// All that came of a run beside others, kept until it is that device's turn to be reported.
@@ -72,7 +72,7 @@ where
             record_all(&mut runner, &devices, &make_job(devices.len())).into_iter();
         self.visit(&devices, true, &mut |app, device| {
             let recording = recordings.next().expect("each device has one");
-            work(app, Run(State::Finished(recording, app.settings())), device)
+            work(app, Run(State::Finished(recording, app.settings().into())), device)
         })
     }
 }

@@ -5,6 +5,8 @@ mod worker;
 
 use clcore::{Limits, Result, cli::Args};
 
+pub use worker::STREAMING;
+
 use super::{Axes, Help, Scale, Sweep, walking};
 use crate::{
     findings::{Conclusion, Evidence},
@@ -17,6 +19,16 @@ use crate::{
 const KERNEL: Key = Key::plain("kernel");
 /// An outcome of the trial, like the shape, so points are compared whatever it says.
 const NON_TEMPORAL: Key = Key::plain("non_temporal");
+
+/// How large an array must be to show the memory's peak.
+pub fn array_bytes(limits: &Limits) -> u64 {
+    let beyond_caches = limits.beyond_cache_bytes();
+    if limits.shares_host_memory {
+        return beyond_caches.saturating_mul(2);
+    }
+    // Even a kernel of one array must last a millisecond or so on the fastest cards.
+    (limits.global_bytes / 8).min(4 << 30).max(beyond_caches)
+}
 
 pub struct Stream;
 
@@ -47,17 +59,10 @@ impl Sweep for Stream {
     }
 
     fn plan((): &(), limits: &Limits) -> Plan {
-        let beyond_caches = limits.beyond_cache_bytes();
-        let bytes = if limits.shares_host_memory {
-            beyond_caches.saturating_mul(2)
-        } else {
-            // Even a kernel of one array must last a millisecond or so on the fastest cards.
-            (limits.global_bytes / 8).min(4 << 30).max(beyond_caches)
-        };
         Plan {
             procedure: Procedure::on("float"),
             timer: Clock::Device,
-            size: Size::Flexible(Buffers::three_arrays(bytes)),
+            size: Size::Flexible(Buffers::three_arrays(array_bytes(limits))),
         }
     }
 

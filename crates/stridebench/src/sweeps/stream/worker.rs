@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-const STREAMING: Candidates = Candidates {
+pub const STREAMING: Candidates = Candidates {
     gpu: &[
         shape(4, 2, 256),
         shape(4, 1, 256),

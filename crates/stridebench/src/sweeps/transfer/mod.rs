@@ -6,6 +6,8 @@ mod worker;
 
 use clcore::{Limits, Result, cli::Args, units::significant};
 
+pub use worker::pinned_gb_per_s;
+
 use super::{Axes, Help, Scale, Sweep, definition::Aside};
 use crate::{
     findings::{Conclusion, Evidence},

@@ -54,6 +54,23 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     Ok(())
 }
 
+/// One size alone, from and to pinned memory: the rate to the device, and the rate back.
+pub fn pinned_gb_per_s(bench: &Bench, auditor: &Auditor, bytes: u64) -> Result<[f64; 2]> {
+    let session = &bench.session;
+    let buffer = session.pinned_buffer(bytes)?;
+    // SAFETY: this buffer is used only through the mapping.
+    let mut pinned = unsafe { session.map(&buffer, (bytes / 4) as usize, Access::Overwrite)? };
+    let mut array = auditor.array(bytes)?;
+    let mut rate = |direction| {
+        let copy = || {
+            copy_checked(session, auditor, &mut array, &mut pinned, direction, HostMemory::Pinned)
+        };
+        after_warm_up(copies_for(bench, bytes), copy).map(|times| Point::new(bytes, times).gb_per_s)
+    };
+    let rates = [rate(Direction::ToDevice)?, rate(Direction::ToHost)?];
+    pinned.unmap().map(|()| rates)
+}
+
 /// Pageable copies of the same sizes have just worked, so a failure here is not about the size, and
 /// costs only these rows.
 fn do_without(
