@@ -10,6 +10,7 @@
 #![cfg(target_os = "linux")]
 
 mod call;
+mod cells;
 mod driver;
 mod launches;
 mod layer;

@@ -24,6 +24,7 @@ use std::{
 
 use crate::{
     call::{CL_INVALID_BUFFER_SIZE, Call, beneath, load, store},
+    cells::{self, Cells},
     rules::{Rule, die, log, rule, rules},
 };
 
@@ -101,7 +102,7 @@ pub fn intercept(call: &Call) -> Option<usize> {
         }
         "clEnqueueNDRangeKernel" => Some(state.launch(call)),
         "clFinish" => {
-            let code = state.failure_at_finish.take()?;
+            let Some(code) = state.failure_at_finish.take() else { return cells::finish(call) };
             call.pass();
             Some(code)
         }
@@ -200,7 +201,9 @@ impl State {
                 std::thread::sleep(BUS_DELAY * items.div_ceil(ITEMS_PER_DELAY) as u32);
             }
         }
-        let code = call.pass();
+        let cells =
+            buffers.first().map(|&Buffer { handle, bytes, .. }| Cells { queue, handle, bytes });
+        let code = cells::launch(call, cells);
         if let Some(first) = buffers.first() {
             after_launch(queue, &name, first);
         }

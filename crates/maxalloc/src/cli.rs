@@ -18,6 +18,7 @@ const OVERCOMMIT: Flag = Flag::switch("--overcommit", "go past the size that the
 const SEED: Flag = Flag::value("--seed", "N", "repeat the data of an earlier run");
 const PASSES: Flag = Flag::value("--passes", "N", "run every pattern N times (default 1)");
 const DURATION: Flag = Flag::value("--duration", "TIME", "go on for this long, as in 90s, 10m, 2h");
+const FADE: Flag = Flag::value("--fade", "TIME", "also check data that has rested this long");
 const INJECT: Flag = Flag::switch("--inject", "flip one bit, to show the checker catching it");
 const LEAVE: Flag = Flag::value("--leave", "SIZE", "take all but this");
 
@@ -45,8 +46,12 @@ pub fn table() -> Table<Mode> {
         .command(
             Mode::Test,
             Command::new("test", "run memory-test patterns over all that can be held")
-                .flags(&[PASSES, DURATION, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
-                .examples(&["maxalloc test --duration 10m", "maxalloc test --maxmem 100 --inject"]),
+                .flags(&[PASSES, DURATION, FADE, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
+                .examples(&[
+                    "maxalloc test --duration 10m",
+                    "maxalloc test --fade 5m",
+                    "maxalloc test --maxmem 100 --inject",
+                ]),
         )
         .command(
             Mode::Hold,
@@ -100,6 +105,7 @@ fn test(args: &Args) -> Result<Test> {
         passes: args.number(&PASSES, 1..=1_000_000)?.unwrap_or(1),
         duration: args.value(&DURATION, units::parse_duration)?,
         inject: args.has(&INJECT),
+        fade: args.value(&FADE, units::parse_duration)?,
     })
 }
 

@@ -43,11 +43,8 @@ pub fn body(page: Page, figures: &Figures) -> String {
     if let Some(bytes) = figures.held_bytes {
         out += &format!("Held {}, and gave it back.\n", size(bytes));
     }
-    if let Some(test) = &figures.test {
+    if let Some(test) = figures.test.as_ref().filter(|test| test.moved_bytes > 0) {
         out += &test_table(test, figures.seed);
-        if figures.error_count == 0 {
-            out.extend(incomplete(test).map(|verdict| page.wrap("", "", &verdict)));
-        }
     }
     if figures.error_count > 0 {
         out += &errors(figures);
@@ -59,6 +56,12 @@ pub fn body(page: Page, figures: &Figures) -> String {
             rounded => rounded,
         };
         out += &format!("{} {required} was asked for, and {usable} verified.\n", failed());
+    }
+    if let Some(verdict) = verdict(figures) {
+        if !out.ends_with("\n\n") {
+            out += "\n";
+        }
+        out += &page.wrap("", "", &verdict);
     }
     page.fold(&out)
 }
@@ -77,11 +80,9 @@ fn size_table(page: Page, figures: &Figures) -> String {
     let at_least = !found_the_end && figures.error_count == 0;
     out += &row(page, "Total", figures.reported_global_bytes, figures.usable_bytes(), at_least);
     if let Some(largest) = figures.largest_buffer_bytes {
-        let cut_short =
-            matches!(figures.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt));
         let host_bound =
             figures.stopped_by == Some(Stop::HostMemory) && largest >= figures.verified_bytes;
-        let at_least = largest >= figures.cap_bytes || host_bound || cut_short;
+        let at_least = largest >= figures.cap_bytes || host_bound || figures.was_cut_short();
         out += &row(page, "Largest buffer", figures.reported_max_buffer_bytes, largest, at_least);
     }
     out + "\n"
@@ -165,24 +166,66 @@ fn test_table(test: &TestFigures, seed: u32) -> String {
     out += &format!(
         "\nComplete passes: {passes}. Wrote and read {moved} in {time} s, at {rate} GB/s.\n"
     );
+    if let (Some(fade_s), Some(rested_s)) = (test.fade_s, test.rested_s)
+        && rested_s > 0.0
+    {
+        let [each, all] = [fade_s, rested_s].map(units::significant);
+        out += &format!("The data rested for {each} s at a time, and {all} s in all.\n");
+    }
     out += &format!("--seed {seed} repeats this run.\n");
     out.extend(test.injected.as_ref().map(|word| format!("Injected: {}\n", wrong_word(word))));
     out
 }
 
-/// The verdict on a test that did not run all that was asked for.
-fn incomplete(test: &TestFigures) -> Option<String> {
-    let verdict = text::verdict("The test is incomplete:", false);
-    match test.unfinished_patterns().join(", ") {
-        names if !names.is_empty() => Some(format!(
-            "{verdict} it ended before these patterns had run: {}.",
-            text::clean(&names)
-        )),
-        _ if test.verdict == Some(Verdict::Incomplete) => {
-            Some(format!("{verdict} it was cut short."))
+/// The sentence with which a test's report ends.
+fn verdict(figures: &Figures) -> Option<String> {
+    let test = figures.test.as_ref()?;
+    let verdict = figures.test_verdict()?;
+    let unfinished = text::clean(&test.unfinished_patterns().join(", "));
+    let reason = match verdict {
+        Verdict::Passed => {
+            let count = test.patterns.len();
+            format!("{count} patterns found no error in {}", size(figures.verified_bytes))
         }
-        _ => None,
+        Verdict::Failed if figures.error_count > 0 => "the memory gave wrong data".into(),
+        Verdict::Failed if figures.falls_short() => "less was verified than was asked for".into(),
+        Verdict::Failed => "a kernel did nothing, or saw other data than was written".into(),
+        Verdict::Incomplete if unfinished.is_empty() => "it was cut short".into(),
+        Verdict::Incomplete => format!("it ended before these patterns had run: {unfinished}"),
+    };
+    Some(format!("{} {reason}.", verdict_label(verdict)))
+}
+
+fn verdict_label(verdict: Verdict) -> String {
+    match verdict {
+        Verdict::Passed => text::verdict("The test passed:", true),
+        Verdict::Failed => text::verdict("The test failed:", false),
+        Verdict::Incomplete => text::verdict("The test is incomplete:", false),
     }
+}
+
+/// The verdict on several devices together, so that a sound last one cannot speak for them all.
+pub fn joint_verdict(page: Page, devices: &[(&Identity, Verdict)]) -> String {
+    let given = |verdict| {
+        let devices = devices.iter().filter(move |(_, given)| *given == verdict);
+        devices.map(|(device, _)| text::clean(&device.id)).collect::<Vec<_>>()
+    };
+    let failed = given(Verdict::Failed);
+    let unfinished = given(Verdict::Incomplete);
+    let verdict = match (failed.is_empty(), unfinished.is_empty()) {
+        (false, _) => Verdict::Failed,
+        (true, false) => Verdict::Incomplete,
+        (true, true) => Verdict::Passed,
+    };
+    let passed = given(Verdict::Passed).len();
+    let mut line =
+        format!("{} {passed} of {} devices passed", verdict_label(verdict), devices.len());
+    for (ids, fate) in [(failed, "failed"), (unfinished, "did not finish")] {
+        if !ids.is_empty() {
+            line += &format!("; {} {fate}", ids.join(", "));
+        }
+    }
+    page.fold(&format!("\n{}", page.wrap("", "", &format!("{line}."))))
 }
 
 fn wrong_word(word: &WrongWord) -> String {

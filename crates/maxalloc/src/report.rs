@@ -72,8 +72,15 @@ pub struct TestFigures {
     pub patterns: Vec<PatternFigures>,
     /// Written and read.
     pub moved_bytes: u64,
+    /// Without the rests.
     pub time_s: f64,
     pub gb_per_s: f64,
+    /// How long each rest of bit fade was to be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fade_s: Option<f64>,
+    /// The measured length of the rests that were completed, together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rested_s: Option<f64>,
     pub injected: Option<WrongWord>,
     /// The parent decides it. Results of the first release have none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -121,22 +128,33 @@ impl Figures {
 
     /// Gives a memory test its verdict, from how the job ended.
     pub fn judge_test(&mut self, outcome: &clcore::Result<()>) {
-        let has_failed = self.error_count > 0
-            || self.falls_short()
-            || matches!(outcome, Err(Error::WrongData(_)));
+        let verdict = match outcome {
+            Err(Error::WrongData(_)) => Some(Verdict::Failed),
+            _ => self.verdict_from_figures(outcome.is_err()),
+        };
         let Some(test) = &mut self.test else { return };
         test.patterns_not_run = test.unfinished_patterns();
-        test.verdict = Some(if has_failed {
+        test.verdict = verdict;
+    }
+
+    /// The verdict that was given, or for a result of the first release, what its figures show.
+    pub fn test_verdict(&self) -> Option<Verdict> {
+        self.test.as_ref()?.verdict.or_else(|| self.verdict_from_figures(self.was_cut_short()))
+    }
+
+    fn verdict_from_figures(&self, was_cut_short: bool) -> Option<Verdict> {
+        let test = self.test.as_ref()?;
+        Some(if self.error_count > 0 || self.falls_short() {
             Verdict::Failed
-        } else if outcome.is_err() || !test.patterns_not_run.is_empty() {
+        } else if was_cut_short || !test.unfinished_patterns().is_empty() {
             Verdict::Incomplete
         } else {
             Verdict::Passed
-        });
+        })
     }
 
-    pub fn test_verdict(&self) -> Option<Verdict> {
-        self.test.as_ref()?.verdict
+    pub fn was_cut_short(&self) -> bool {
+        matches!(self.stopped_by, Some(Stop::Crash | Stop::Timeout | Stop::Interrupt))
     }
 
     /// What was verified, less what is likely in the host's memory and not the device's.

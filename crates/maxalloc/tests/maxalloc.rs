@@ -228,8 +228,8 @@ fn sound_memory_passes_every_pattern() {
     let test = &run("test --maxmem 3 --passes 2 --json").go().exits(0).result()["test"];
     assert_eq!(test["passes"], 2);
     assert_eq!(test["verdict"], "passed");
-    // Per pass: 4 + 12 + 4 + 64 + 64 whole walks, and the modulo pattern's 2 + 2 x 19/20.
-    assert!(number(test, "moved_bytes").abs_diff(2 * 151_900 * 3000) < 1000, "{test}");
+    // Per pass: 4 + 12 + 4 + 64 + 64 + 12 whole walks, and the modulo pattern's 2 + 2 x 19/20.
+    assert!(number(test, "moved_bytes").abs_diff(2 * 163_900 * 3000) < 1000, "{test}");
     // On a busy machine the time may be too short for a whole pass.
     let timed = run("test --maxmem 1 --duration 0.3 --json").go();
     let test = &timed.result()["test"];

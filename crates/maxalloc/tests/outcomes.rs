@@ -2,6 +2,10 @@
 
 use testkit::{Run, json, property};
 
+// These share this file's binary, since each test binary takes time to link.
+#[path = "outcomes/patterns.rs"]
+mod patterns;
+
 fn run(args: &str) -> Run {
     Run::new(env!("CARGO_BIN_EXE_maxalloc"), args)
 }
@@ -64,7 +68,14 @@ fn a_test_that_ran_out_of_time_is_incomplete() {
     assert_eq!(test["verdict"], "incomplete");
     assert_eq!(
         test["patterns_not_run"],
-        json!(["moving inversions", "random blocks", "modulo 20", "walking ones", "walking zeros"])
+        json!([
+            "moving inversions",
+            "random blocks",
+            "modulo 20",
+            "walking ones",
+            "walking zeros",
+            "block moves"
+        ])
     );
 }
 
@@ -81,7 +92,7 @@ fn an_interrupted_hold_is_still_checked() {
 
 #[test]
 fn wrong_data_outranks_a_later_crash() {
-    let faults = "stuck fill 77; crash clEnqueueNDRangeKernel 9";
+    let faults = "stuck fill 77; crash clEnqueueNDRangeKernel 10";
     run("test --maxmem 100kB").faults(faults).go().exits(1).complains("crashed");
 }
 

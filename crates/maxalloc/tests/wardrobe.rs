@@ -37,7 +37,7 @@ fn measures_tests_and_holds(profile: &Profile) {
 
     assert_eq!([&tested["verified_bytes"], &tested["error_count"]], [2_000_000, 0]);
     let patterns = tested["test"]["patterns"].as_array().unwrap();
-    assert_eq!(patterns.iter().map(|pattern| &pattern["runs"]).collect::<Vec<_>>(), [1; 6]);
+    assert_eq!(patterns.iter().map(|pattern| &pattern["runs"]).collect::<Vec<_>>(), [1; 7]);
 
     assert_eq!([&held["held_bytes"], &held["error_count"]], [2_000_000, 0]);
 }

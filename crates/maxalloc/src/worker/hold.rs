@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use clcore::{Error, Result, units, worker::Stopwatch};
 
-use super::{Amount, Hold, measure, pattern::whole_blocks, plan::Plan, pool::Pool};
+use super::{Amount, HEARTBEAT, Hold, measure, pattern::whole_blocks, plan::Plan, pool::Pool};
 use crate::report::Stop;
 
-/// How often the parent is told that the worker is alive, and asked whether to stop.
-const HEARTBEAT: Duration = Duration::from_millis(50);
 /// How often every buffer is used.
 const TOUCH_EVERY: Duration = Duration::from_millis(250);
 

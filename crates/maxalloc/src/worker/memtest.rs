@@ -1,46 +1,33 @@
 //! The memory test: every pattern, over everything held.
 
-use clcore::{Result, random, units, worker::Stopwatch};
+use std::time::Duration;
+
+use clcore::{Error, Result, random, units, worker::Stopwatch};
 
 use super::{
-    Test,
-    pattern::{Fill, Kind, Step},
+    HEARTBEAT, Test,
+    pattern::{Kind, Step},
     pool::Pool,
-    sweeper,
+    recipes::{self, Action},
+    slice::{self, Slice},
+    sweeper::Sweeper,
+    tally::Faults,
 };
 use crate::report::{PatternFigures, TestFigures, WrongWord};
 
-struct Pattern {
-    name: &'static str,
-    /// They begin by writing and end by checking.
-    steps: Vec<Step>,
-}
-
-/// The patterns of one pass.
-fn patterns(seed: u32, pass: u64) -> [Pattern; 6] {
-    let drawn = |n: u64| Fill::new(random::word(4 * pass + n, seed));
-    let and_inverse = |kind, fill: Fill| Step::chain(kind, &[fill, fill.inverse()]);
-    let there_and_back = |fill: Fill| Step::chain(Kind::Solid, &[fill, fill.inverse(), fill]);
-    let inversions = [there_and_back(Fill::new(0)), there_and_back(drawn(0))].concat();
-    [
-        Pattern { name: "own address", steps: and_inverse(Kind::OwnAddress, Fill::new(0)) },
-        Pattern { name: "moving inversions", steps: inversions },
-        Pattern { name: "random blocks", steps: and_inverse(Kind::Random, drawn(1)) },
-        Pattern { name: "modulo 20", steps: modulo(drawn(2)) },
-        Pattern { name: "walking ones", steps: walking(0) },
-        Pattern { name: "walking zeros", steps: walking(!0) },
-    ]
-}
-
-/// The marked lines are written once, and must outlast two rewrites of all around them.
-fn modulo(fill: Fill) -> Vec<Step> {
-    let rewrite = Step::write(Kind::ModuloOthers, fill);
-    vec![Step::write(Kind::Modulo, fill), rewrite, rewrite, Step::check(Kind::Modulo, fill)]
-}
-
-fn walking(flip: u32) -> Vec<Step> {
-    let fills: Vec<_> = (0..32).map(|parameter| Fill { parameter, flip }).collect();
-    Step::chain(Kind::Walking, &fills)
+/// The figures of a test that has not begun, so that one which never does still gets a verdict.
+pub fn first_figures(test: Test) -> TestFigures {
+    let patterns = recipes::of_pass(0, 0, test.fade).into_iter().map(|pattern| PatternFigures {
+        name: pattern.name.into(),
+        runs: 0,
+        error_count: 0,
+    });
+    TestFigures {
+        patterns: patterns.collect(),
+        fade_s: test.fade.map(|rest| rest.as_secs_f64()),
+        rested_s: test.fade.map(|_| 0.0),
+        ..TestFigures::default()
+    }
 }
 
 pub fn run(pool: &mut Pool, test: Test) -> Result<()> {
@@ -48,21 +35,24 @@ pub fn run(pool: &mut Pool, test: Test) -> Result<()> {
         pool.sweeper.trust_the_memory();
     }
     let mut run = Run::start(pool, test);
-    pool.figures.test = Some(run.figures.clone());
     while test.duration.is_some() || run.figures.passes < test.passes {
-        let pass = patterns(pool.figures.seed, run.figures.passes);
+        let pass = recipes::of_pass(pool.figures.seed, run.figures.passes, test.fade);
         for (index, pattern) in pass.iter().enumerate() {
             if run.is_out_of_time() {
                 return Ok(());
             }
-            for step in &pattern.steps {
-                run.apply(pool, index, pattern.name, step)?;
+            for action in &pattern.actions {
+                match action {
+                    Action::Rest(duration) => run.rest(pool, pattern.name, *duration)?,
+                    _ => run.apply(pool, index, pattern.name, action)?,
+                }
+                run.publish(pool);
             }
             run.figures.patterns[index].runs += 1;
             if index + 1 == pass.len() {
                 run.figures.passes += 1;
             }
-            pool.figures.test = Some(run.figures.clone());
+            run.publish(pool);
         }
     }
     Ok(())
@@ -74,21 +64,24 @@ struct Run {
     figures: TestFigures,
     /// What one pass writes and reads.
     pass_bytes: u64,
+    /// How long one pass rests.
+    pass_rest: Duration,
     start: Stopwatch,
+    rested: Duration,
 }
 
 impl Run {
     fn start(pool: &Pool, test: Test) -> Self {
-        let pass = patterns(pool.figures.seed, 0);
-        let steps = pass.iter().flat_map(|pattern| &pattern.steps);
-        let pass_bytes = steps.map(|step| step.traffic(pool.held_bytes())).sum();
-        let patterns = pass.map(|pattern| PatternFigures {
-            name: pattern.name.into(),
-            runs: 0,
-            error_count: 0,
-        });
-        let figures = TestFigures { patterns: patterns.into(), ..TestFigures::default() };
-        Self { test, figures, pass_bytes, start: Stopwatch::start() }
+        let pass = recipes::of_pass(pool.figures.seed, 0, test.fade);
+        let actions = || pass.iter().flat_map(|pattern| &pattern.actions);
+        Self {
+            test,
+            figures: first_figures(test),
+            pass_bytes: actions().map(|action| action.traffic(pool.held_bytes())).sum(),
+            pass_rest: actions().map(Action::rest).sum(),
+            start: Stopwatch::start(),
+            rested: Duration::ZERO,
+        }
     }
 
     /// However short the duration, the first pattern runs.
@@ -97,39 +90,72 @@ impl Run {
             && self.test.duration.is_some_and(|duration| self.start.elapsed() >= duration)
     }
 
-    /// Applies one step of the pattern with this `index` and `name` to all that is held.
-    fn apply(&mut self, pool: &mut Pool, index: usize, name: &str, step: &Step) -> Result<()> {
-        for batch in pool.sweeper.batches(&pool.chunks, step.descending) {
-            let faults = pool.sweeper.run(&batch, step)?;
+    fn publish(&self, pool: &mut Pool) {
+        pool.figures.test = Some(self.figures.clone());
+        pool.publish();
+    }
+
+    /// Applies one action of the pattern with this `index` and `name` to all that is held.
+    fn apply(&mut self, pool: &mut Pool, index: usize, name: &str, action: &Action) -> Result<()> {
+        let descending = matches!(action, Action::Sweep(step) if step.descending);
+        for batch in pool.sweeper.batches(&pool.chunks, descending) {
+            let faults = perform(&pool.sweeper, action, &batch)?;
             let figures = &mut self.figures;
             figures.patterns[index].error_count += faults.count;
-            figures.moved_bytes += step.traffic(sweeper::bytes_in(&batch));
-            figures.time_s = self.start.elapsed().as_secs_f64();
+            figures.moved_bytes += action.traffic(slice::bytes_in(&batch));
+            figures.time_s = (self.start.elapsed() - self.rested).as_secs_f64();
             figures.gb_per_s = figures.moved_bytes as f64 / figures.time_s / 1e9;
             faults.add_to(&mut pool.figures, name);
-            self.show_progress(pool, name);
+            let rate = format!("{} GB/s", units::significant(self.figures.gb_per_s));
+            self.show_progress(pool, &rate, name);
         }
         if self.test.inject && self.figures.injected.is_none() {
             self.figures.injected = Some(flip_one_bit(pool, name)?);
         }
-        pool.figures.test = Some(self.figures.clone());
-        pool.publish();
         Ok(())
     }
 
-    fn show_progress(&self, pool: &Pool, pattern: &str) {
-        let TestFigures { passes, time_s, gb_per_s, .. } = self.figures;
+    /// Makes no call to the driver, since even a read refreshes the cells that it reaches. The
+    /// reports of progress keep the parent from taking the rest for a hang.
+    fn rest(&mut self, pool: &Pool, pattern: &str, duration: Duration) -> Result<()> {
+        let rest = Stopwatch::start();
+        while let Some(left) = duration.checked_sub(rest.elapsed()) {
+            if pool.sink.is_asked_to_stop() {
+                return Err(Error::Interrupted);
+            }
+            self.show_progress(pool, "resting", pattern);
+            std::thread::sleep(HEARTBEAT.min(left));
+        }
+        self.rested += rest.elapsed();
+        self.figures.rested_s = Some(self.rested.as_secs_f64());
+        Ok(())
+    }
+
+    fn show_progress(&self, pool: &Pool, state: &str, pattern: &str) {
+        let busy_s = self.pass_bytes as f64 / (self.figures.gb_per_s * 1e9);
         let total_s = match self.test.duration {
             Some(duration) => duration.as_secs_f64(),
-            None => self.test.passes as f64 * self.pass_bytes as f64 / (gb_per_s * 1e9),
+            None => self.test.passes as f64 * (busy_s + self.pass_rest.as_secs_f64()),
         };
-        let rate = units::significant(gb_per_s);
-        let left_s = (total_s - time_s).max(0.0);
+        let elapsed_s = self.start.elapsed().as_secs_f64();
+        let left_s = (total_s - elapsed_s).max(0.0);
         let errors = pool.figures.error_count;
-        let pass = passes + 1;
-        let doing =
-            format!("{rate} GB/s, {left_s:.0} s left, {errors} errors; pass {pass}, {pattern}");
-        pool.sink.progress(time_s / total_s, &doing);
+        let pass = self.figures.passes + 1;
+        let doing = format!("{state}, {left_s:.0} s left, {errors} errors; pass {pass}, {pattern}");
+        pool.sink.progress(elapsed_s / total_s, &doing);
+    }
+}
+
+/// Does the device's part of `action` on one batch of slices.
+fn perform(sweeper: &Sweeper, action: &Action, batch: &[Slice]) -> Result<Faults> {
+    match action {
+        Action::Sweep(step) => sweeper.run(batch, step),
+        Action::WriteCrossed(fill) => {
+            let pieces: Vec<_> = batch.iter().flat_map(|slice| slice.crossed()).collect();
+            sweeper.run(&pieces, &Step::write(Kind::Random, *fill))
+        }
+        Action::Exchange => sweeper.exchange_halves(batch).map(|()| Faults::NONE),
+        Action::Rest(_) => Ok(Faults::NONE),
     }
 }
 

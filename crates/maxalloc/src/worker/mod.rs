@@ -9,7 +9,9 @@ mod pattern;
 mod plan;
 mod pool;
 mod readback;
+mod recipes;
 mod search;
+mod slice;
 mod spill;
 mod sweeper;
 mod tally;
@@ -26,6 +28,9 @@ use pattern::whole_blocks;
 use plan::Plan;
 use pool::Pool;
 use sweeper::{Patterns, Sweeper};
+
+/// How often a worker that waits tells the parent that it is alive, and asks whether to stop.
+const HEARTBEAT: Duration = Duration::from_millis(50);
 
 /// Every event is all the figures so far, so the latest one is the result.
 pub type Event = Figures;
@@ -50,6 +55,8 @@ pub struct Test {
     /// In place of `passes`: go on until the first pattern that ends after this time.
     pub duration: Option<Duration>,
     pub inject: bool,
+    /// With it, each pass ends with bit fade, whose data rests this long.
+    pub fade: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -113,12 +120,17 @@ impl Job {
             // A share is rounded as it is for `--maxmem`, so that the same share of both can be met.
             (_, share) => share.map(as_taken),
         };
+        let test = match self.task {
+            Task::Test(test) => Some(memtest::first_figures(test)),
+            Task::Measure | Task::Hold(_) => None,
+        };
         Figures {
             reported_global_bytes: limits.global_bytes,
             reported_max_buffer_bytes: limits.max_buffer_bytes,
             cap_bytes: plan.cap_bytes,
             required_bytes,
             seed: self.seed,
+            test,
             ..Figures::default()
         }
     }

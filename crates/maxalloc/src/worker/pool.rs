@@ -7,7 +7,8 @@ use super::{
     guard::Guard,
     pattern::{Fill, Kind, Step},
     search::{Attempt, Memory, Refusal, SMALLEST_CHUNK},
-    sweeper::{self, Chunk, Sweeper},
+    slice::{self, Chunk},
+    sweeper::Sweeper,
     verify::Findings,
 };
 use crate::report::Figures;
@@ -89,7 +90,7 @@ impl<'a> Pool<'a> {
     fn write_next(&mut self, count: usize) -> Attempt {
         let mut written = self.held_bytes();
         for part in self.sweeper.parts(&self.chunks[self.filled..self.filled + count]) {
-            let bytes = sweeper::bytes_in(&part);
+            let bytes = slice::bytes_in(&part);
             if self.sink.is_asked_to_stop() {
                 return Err(Error::Interrupted);
             }

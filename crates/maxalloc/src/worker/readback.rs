@@ -8,8 +8,9 @@ use clcore::{Error, Result, worker::Sink};
 use super::{
     Event,
     pattern::{Fill, Kind, Step, whole_blocks},
+    slice::{self, Chunk, Slice},
     spill::{self, Pace},
-    sweeper::{self, Chunk, Slice, Sweeper},
+    sweeper::Sweeper,
     tally::Faults,
 };
 
@@ -61,14 +62,14 @@ impl Readback<'_> {
     /// Reads `slices` several times running, which shows their pace at its best.
     pub fn set_pace(&mut self, pace: &mut Pace, slices: &[Slice]) -> Result<()> {
         for _ in 0..3 {
-            pace.note(sweeper::bytes_in(slices), self.time(slices)?);
+            pace.note(slice::bytes_in(slices), self.time(slices)?);
         }
         Ok(())
     }
 }
 
 pub fn can_be_timed(part: &Part) -> bool {
-    sweeper::bytes_in(part) >= SMALLEST_TIMED_BUFFER * part.len() as u64
+    slice::bytes_in(part) >= SMALLEST_TIMED_BUFFER * part.len() as u64
 }
 
 /// The parts that may have spilt, and what they are compared with.
@@ -88,7 +89,7 @@ impl<'a> Suspects<'a> {
 
 impl spill::Reader for Suspects<'_> {
     fn bytes(&self, part: usize) -> u64 {
-        sweeper::bytes_in(&self.parts[part])
+        slice::bytes_in(&self.parts[part])
     }
 
     fn time(&mut self, part: usize) -> Result<f64> {

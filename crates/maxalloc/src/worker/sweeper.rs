@@ -1,13 +1,14 @@
 //! Runs a step over buffers on the device, and brings back what it found, with proof that it ran.
 
-use std::{cell::Cell, ops::Range, time::Instant};
+use std::{cell::Cell, time::Instant};
 
 use clcore::{Buffer, DeviceKind, Error, Grid, Kernel, Result, Session, random};
 
 use super::{
     pacing::LaunchSize,
-    pattern::{BLOCK_BYTES, Fill, Kind, Step},
+    pattern::{Fill, Kind, Step},
     search::SMALLEST_CHUNK,
+    slice::{Chunk, Slice},
     tally::{self, Faults},
 };
 
@@ -24,62 +25,8 @@ pub enum Patterns {
     OnlyRandom,
 }
 
-/// A buffer and its place among all buffers.
-pub struct Chunk {
-    pub buffer: Buffer,
-    pub index: usize,
-    pub origin_bytes: u64,
-}
-
-impl Chunk {
-    pub fn whole(&self) -> Slice<'_> {
-        Slice { chunk: self, first: 0, count: self.buffer.bytes() / BLOCK_BYTES }
-    }
-}
-
-/// A stretch of one buffer, in blocks.
-#[derive(Clone, Copy)]
-pub struct Slice<'a> {
-    chunk: &'a Chunk,
-    first: u64,
-    count: u64,
-}
-
-impl<'a> Slice<'a> {
-    pub fn chunk(&self) -> &'a Chunk {
-        self.chunk
-    }
-
-    /// The numbers of its blocks, counted across all buffers.
-    pub fn blocks(&self) -> Range<u64> {
-        let origin = self.chunk.origin_bytes / BLOCK_BYTES + self.first;
-        origin..origin + self.count
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.count * BLOCK_BYTES
-    }
-
-    /// Where it begins, counted across all buffers.
-    pub fn origin_bytes(&self) -> u64 {
-        self.blocks().start * BLOCK_BYTES
-    }
-
-    /// Its start, up to `bytes`.
-    pub fn first_bytes(self, bytes: u64) -> Self {
-        Self { count: self.count.min(bytes / BLOCK_BYTES), ..self }
-    }
-
-    /// Pieces of at most `bytes` that cover it, in order.
-    pub fn cut(self, bytes: u64) -> impl Iterator<Item = Self> {
-        let rest = move |done| Self { first: self.first + done, count: self.count - done, ..self };
-        let starts = (0..self.count).step_by((bytes / BLOCK_BYTES) as usize);
-        starts.map(move |done| rest(done).first_bytes(bytes))
-    }
-}
-
-pub fn bytes_in(slices: &[Slice]) -> u64 {
-    slices.iter().map(Slice::bytes).sum()
+fn grid_for(kernel: &Kernel, slice: &Slice) -> Grid {
+    Grid::line(slice.count.div_ceil(PER_ITEM), kernel.group_size(256))
 }
 
 pub struct Sweeper {
@@ -87,6 +34,7 @@ pub struct Sweeper {
     fill: Kernel,
     check: Kernel,
     replace: Option<Kernel>,
+    exchange: Option<Kernel>,
     tally: Buffer,
     launch_size: Cell<LaunchSize>,
 }
@@ -99,11 +47,13 @@ impl Sweeper {
             .define("PER_ITEM", PER_ITEM)
             .then(clcore::embed!("patterns.cl"))
             .then(clcore::embed!("sweep.cl"));
+        let source = if all_patterns { source.then(clcore::embed!("exchange.cl")) } else { source };
         let program = session.build(&source)?;
         Ok(Self {
             fill: program.kernel("fill")?,
             check: program.kernel("check")?,
             replace: all_patterns.then(|| program.kernel("replace")).transpose()?,
+            exchange: all_patterns.then(|| program.kernel("exchange")).transpose()?,
             tally: session.upload(&tally::EMPTY)?,
             launch_size: Cell::new(LaunchSize::CAUTIOUS),
             session,
@@ -124,6 +74,9 @@ impl Sweeper {
                     "a 4 KiB buffer does not hold what a kernel wrote to it".into(),
                 ));
             }
+        }
+        if self.exchange.is_some() {
+            self.exchange_halves(&[chunk.whole()])?;
         }
         Ok(())
     }
@@ -195,6 +148,33 @@ impl Sweeper {
         tally::read(&self.session.download(&self.tally)?, &launches, step.kind, expected)
     }
 
+    /// Exchanges the two halves of each of `slices`, and waits.
+    pub fn exchange_halves(&self, slices: &[Slice]) -> Result<()> {
+        let kernel = self.exchange.as_ref().expect("only the memory test moves blocks");
+        // A launch covers a piece of each half.
+        let piece_bytes = self.launch_size.get().bytes / 2;
+        let mut lower_pieces = Vec::new();
+        self.session.write(&self.tally, 0, &tally::EMPTY)?;
+        for [lower, upper] in slices.iter().map(|slice| slice.halves()) {
+            for (lower, upper) in lower.cut(piece_bytes).zip(upper.cut(piece_bytes)) {
+                let buffer = &lower.chunk().buffer;
+                let count = lower.count as u32;
+                // SAFETY: the kernel touches the two pieces, which are equally long and lie inside
+                // the buffer, and the tally's words.
+                unsafe {
+                    self.session.launch(
+                        kernel,
+                        &[buffer, &lower.first, &upper.first, &count, &self.tally],
+                        grid_for(kernel, &lower),
+                    )?
+                };
+                lower_pieces.push(lower);
+            }
+        }
+        self.session.finish()?;
+        tally::confirm_moves(&self.session.download(&self.tally)?, &lower_pieces)
+    }
+
     fn launches<'a>(&self, slices: &[Slice<'a>], descending: bool) -> Vec<Slice<'a>> {
         let mut launches = Vec::with_capacity(slices.len());
         for slice in slices {
@@ -211,14 +191,13 @@ impl Sweeper {
         // A kernel ignores the fill that it has no use for.
         let old = step.expect.unwrap_or(Fill::new(0));
         let new = step.write.unwrap_or(Fill::new(0));
-        let grid = Grid::line(slice.count.div_ceil(PER_ITEM), kernel.group_size(256));
         // SAFETY: the kernel touches `count` blocks from `first`, which a slice keeps inside the
         // buffer, and the tally's words.
         unsafe {
             self.session.launch(
                 kernel,
                 &[
-                    &slice.chunk.buffer,
+                    &slice.chunk().buffer,
                     &slice.first,
                     &(slice.count as u32),
                     &slice.blocks().start,
@@ -230,7 +209,7 @@ impl Sweeper {
                     &new.flip,
                     &u32::from(step.descending),
                 ],
-                grid,
+                grid_for(kernel, slice),
             )?
         };
         Ok(())

@@ -4,7 +4,7 @@ use clcore::{Error, Result, Source};
 
 use super::{
     pattern::{Fill, Kind},
-    sweeper::Slice,
+    slice::Slice,
 };
 use crate::report::{Figures, LISTED_ERRORS, WrongWord};
 
@@ -71,6 +71,17 @@ pub fn read(tally: &[u32], slices: &[Slice], kind: Kind, fill: Fill) -> Result<F
         return Err(Error::WrongData(message.into()));
     }
     Ok(faults)
+}
+
+/// It is an error unless a kernel that moves blocks has counted every witness in `slices`. What the
+/// blocks hold is left to the check that follows, which can say where it is wrong.
+pub fn confirm_moves(tally: &[u32], slices: &[Slice]) -> Result<()> {
+    let expected: u64 = slices.iter().map(|slice| slice.count.div_ceil(WITNESS_EVERY as u64)).sum();
+    if u64::from(tally[WITNESSES]) != expected {
+        let message = "the driver reported success, but the kernel that moves blocks did nothing";
+        return Err(Error::WrongData(message.into()));
+    }
+    Ok(())
 }
 
 struct Witnesses {

@@ -7,8 +7,8 @@ use clcore::{Limits, Result};
 use super::{
     pool::Pool,
     readback::{self, Part, Readback, Suspects},
+    slice::{self, Chunk},
     spill::{self, Extent, Pace},
-    sweeper::{self, Chunk},
     tally::Faults,
 };
 
@@ -122,7 +122,7 @@ impl Pool<'_> {
                 self.publish();
             }
             if readback::can_be_timed(&part) {
-                self.findings.pace.note(sweeper::bytes_in(&part), time_s);
+                self.findings.pace.note(slice::bytes_in(&part), time_s);
                 timed_parts.push(part);
                 times_s.push(time_s);
             }
@@ -163,7 +163,7 @@ fn find_spill<'a>(
     times_s: &[f64],
     extent: Extent,
 ) -> Result<u64> {
-    let bytes = |part: usize| sweeper::bytes_in(&parts[part]);
+    let bytes = |part: usize| slice::bytes_in(&parts[part]);
     // Under a driver that pages, every part of the pass was slow, and only a repeated read is not.
     if let Some(largest) =
         (0..parts.len()).max_by_key(|&part| bytes(part)).filter(|_| parts.len() > 1)
