@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clcore::{
     Error, Result,
-    cli::{Args, Command, Flag, Table},
+    cli::{Args, Command, Flag, PARALLEL, PROMETHEUS, Table},
     random, units,
 };
 
@@ -36,7 +36,7 @@ pub fn table() -> Table<Mode> {
         .command(
             Mode::Measure,
             Command::new("measure", "find the usable total and the largest buffer")
-                .flags(&[MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
+                .flags(&[MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED, PARALLEL, PROMETHEUS])
                 .examples(&[
                     "maxalloc",
                     "maxalloc --chunk 30 --maxmem 100",
@@ -46,7 +46,10 @@ pub fn table() -> Table<Mode> {
         .command(
             Mode::Test,
             Command::new("test", "run memory-test patterns over all that can be held")
-                .flags(&[PASSES, DURATION, FADE, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED])
+                .flags(&[
+                    PASSES, DURATION, FADE, INJECT, MAXMEM, CHUNK, AT_LEAST, OVERCOMMIT, SEED,
+                    PARALLEL, PROMETHEUS,
+                ])
                 .examples(&[
                     "maxalloc test --duration 10m",
                     "maxalloc test --fade 5m",
@@ -56,7 +59,7 @@ pub fn table() -> Table<Mode> {
         .command(
             Mode::Hold,
             Command::new("hold", "keep memory from other programs")
-                .flags(&[MAXMEM, LEAVE, DURATION, SEED])
+                .flags(&[MAXMEM, LEAVE, DURATION, SEED, PARALLEL])
                 .examples(&[
                     "maxalloc hold --leave 4GB",
                     "maxalloc hold --maxmem 50% --duration 1h",
@@ -71,9 +74,15 @@ pub fn table() -> Table<Mode> {
 }
 
 pub enum Request {
-    /// Run this job on each selected device.
-    Run(Job),
+    Run(Order),
     Show(PathBuf),
+}
+
+/// A job to run on each selected device.
+pub struct Order {
+    pub job: Job,
+    pub at_once: bool,
+    pub prometheus: Option<PathBuf>,
 }
 
 fn amount(text: &str) -> std::result::Result<Amount, String> {
@@ -96,7 +105,11 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
         Mode::Hold => Task::Hold(hold(args)?),
         Mode::Show => return Ok(Request::Show(args.operands()[0].clone().into())),
     };
-    Ok(Request::Run(job(task, args)?))
+    Ok(Request::Run(Order {
+        job: job(task, args)?,
+        at_once: args.has(&PARALLEL),
+        prometheus: args.path(&PROMETHEUS),
+    }))
 }
 
 fn test(args: &Args) -> Result<Test> {
@@ -131,5 +144,13 @@ fn job(task: Task, args: &Args) -> Result<Job> {
     let seed = args
         .number(&SEED, 0..=u32::MAX.into())?
         .map_or_else(random::fresh_seed, |seed| seed as u32);
-    Ok(Job { task, maxmem, chunk, at_least, overcommit: args.has(&OVERCOMMIT), seed })
+    Ok(Job {
+        task,
+        maxmem,
+        chunk,
+        at_least,
+        overcommit: args.has(&OVERCOMMIT),
+        seed,
+        shared_host: None,
+    })
 }

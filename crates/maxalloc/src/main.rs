@@ -1,23 +1,24 @@
 //! How much of a device's memory can really be used, and whether it is sound.
 
 mod cli;
+mod metrics;
 mod render;
 mod report;
 mod worker;
 
-use std::path::Path;
+use std::{cell::Cell, path::Path};
 
 use clcore::{
-    DeviceEntry, Error, Result,
-    app::{self, App},
+    Error, Result,
+    app::{self, App, Run},
     cli::Args,
-    worker::Runner,
+    files::Output,
 };
 use eyre::WrapErr;
 
-use cli::{Mode, Request};
-use report::{Figures, Report, Verdict};
-use worker::{Job, Task};
+use cli::{Mode, Order, Request};
+use report::{Ending, Figures, Report, Verdict};
+use worker::{Host, Job, Task};
 
 fn main() {
     app::run(cli::table(), run)
@@ -25,9 +26,7 @@ fn main() {
 
 fn run(app: &mut App<Job>, mode: Mode, args: &Args) -> eyre::Result<()> {
     let outcome = match cli::request(mode, args)? {
-        Request::Run(job) => {
-            app.for_each_device(|app, runner, device| run_on(app, runner, device, &job))
-        }
+        Request::Run(order) => run_on_all(app, order),
         Request::Show(file) => show(app, &file),
     };
     if matches!(outcome, Err(Error::Crashed(_) | Error::TimedOut(_))) {
@@ -37,32 +36,85 @@ fn run(app: &mut App<Job>, mode: Mode, args: &Args) -> eyre::Result<()> {
 }
 
 fn show(app: &mut App<Job>, file: &Path) -> Result<()> {
-    for Report { device, figures } in app.reopen(file)?.results {
-        app.print(&render::head(app.page(), &device, &figures))?;
-        app.print(&render::body(app.page(), &figures))?;
+    let saved = app.reopen::<Report>(file)?;
+    let mut verdicts = Vec::new();
+    for Report { device, figures } in &saved.results {
+        app.print(&render::head(app.page(), device, figures))?;
+        app.print(&render::body(app.page(), figures))?;
+        verdicts.extend(figures.test_verdict().map(|verdict| (device, verdict)));
     }
-    Ok(())
+    if !verdicts.is_empty() {
+        verdicts.extend(saved.unfinished.iter().map(|entry| (&entry.device, Verdict::Incomplete)));
+    }
+    app.print(&render::joint_verdict(app.page(), &verdicts))
 }
 
-/// Reports the figures that were reached, however the job ends.
-fn run_on(
+fn run_on_all(app: &mut App<Job>, Order { job, at_once, prometheus }: Order) -> Result<()> {
+    let prometheus = prometheus.as_deref().map(Output::prepare).transpose()?;
+    let task = job.task;
+    let is_alone = Cell::new(true);
+    let make_job = |devices: usize| {
+        if devices == 1 {
+            return job;
+        }
+        is_alone.set(false);
+        warn_of_filling(&format!("{devices} devices at once"));
+        Job { shared_host: Some(Host::now(devices as u64)), ..job }
+    };
+    let mut endings = Vec::new();
+    let outcome = app.for_each_run(at_once, make_job, |app, run, device| {
+        let mut ending =
+            Ending { device: device.identity.clone(), figures: None, has_passed: false };
+        let outcome = report_on(app, run, task, is_alone.get(), &mut ending);
+        endings.push(ending);
+        outcome
+    });
+    let written = prometheus
+        .map_or(Ok(()), |file| file.replace(&metrics::text(task, &endings, outcome.is_ok())));
+    let printed = match task {
+        Task::Test(_) => {
+            let verdicts: Vec<_> =
+                endings.iter().map(|ending| (&ending.device, ending.test_verdict())).collect();
+            app.print(&render::joint_verdict(app.page(), &verdicts))
+        }
+        Task::Measure | Task::Hold(_) => Ok(()),
+    };
+    match (outcome, written) {
+        // A closed pipe exits 0, and so must not hide that the file is stale.
+        (Ok(()) | Err(Error::PipeClosed), Err(unwritten)) => Err(unwritten),
+        (Err(error), Err(unwritten)) => {
+            app::notice("warning", &unwritten.to_string());
+            Err(error)
+        }
+        (outcome, Ok(())) => outcome.and(printed),
+    }
+}
+
+fn warn_of_filling(what: &str) {
+    app::notice("note", &format!("about to fill {what}; other programs may run short meanwhile"));
+}
+
+/// Reports the figures that were reached, however the job ends, and leaves them in `ending`. The
+/// events of a device that is not alone come only when its run is over, too late for any notice.
+fn report_on(
     app: &mut App<Job>,
-    runner: &mut Runner<Job>,
-    device: &DeviceEntry,
-    job: &Job,
+    run: Run<Job>,
+    task: Task,
+    is_alone: bool,
+    ending: &mut Ending,
 ) -> Result<()> {
-    let identity = &device.identity;
-    app::notice(
-        "note",
-        &format!("about to fill {identity}; other programs may run short meanwhile"),
-    );
+    let identity = &ending.device;
+    if is_alone {
+        warn_of_filling(&identity.to_string());
+    }
     let mut latest: Option<Figures> = None;
-    let outcome = runner.run(device, job, |figures| {
+    let outcome = run.follow(|figures| {
         let Some(previous) = latest.replace(figures.clone()) else {
             return app.print(&render::head(app.page(), identity, &figures));
         };
         if let Some(bytes) = figures.held_bytes
             && previous.held_bytes.is_none()
+            && is_alone
         {
             app::notice("note", &format!("holding {}; Ctrl-C gives it back", render::size(bytes)));
         }
@@ -77,12 +129,15 @@ fn run_on(
     // by itself why the check was not finished.
     let has_not_passed = match outcome {
         Ok(()) => figures.falls_short() || figures.test_verdict() == Some(Verdict::Incomplete),
-        Err(Error::PipeClosed) => figures.falls_short() || matches!(job.task, Task::Test(_)),
+        Err(Error::PipeClosed) => figures.falls_short() || matches!(task, Task::Test(_)),
         Err(_) => false,
     };
     if figures.error_count > 0 || has_not_passed {
         app.fail();
+    } else {
+        ending.has_passed = outcome.is_ok();
     }
+    ending.figures = Some(figures.clone());
     let outcome = outcome.map_err(|error| match error {
         Error::WrongData(_) | Error::PipeClosed | Error::Io(_) => error,
         // Wrong data decides the exit code, however the run then ended.

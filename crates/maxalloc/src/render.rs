@@ -205,7 +205,11 @@ fn verdict_label(verdict: Verdict) -> String {
 }
 
 /// The verdict on several devices together, so that a sound last one cannot speak for them all.
+/// It is empty for one device, whose own report ends with its verdict.
 pub fn joint_verdict(page: Page, devices: &[(&Identity, Verdict)]) -> String {
+    if devices.len() < 2 {
+        return String::new();
+    }
     let given = |verdict| {
         let devices = devices.iter().filter(move |(_, given)| *given == verdict);
         devices.map(|(device, _)| text::clean(&device.id)).collect::<Vec<_>>()

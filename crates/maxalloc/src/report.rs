@@ -13,6 +13,21 @@ pub struct Report {
     pub figures: Figures,
 }
 
+/// How a device's run ended, for what is said of all the devices together.
+pub struct Ending {
+    pub device: Identity,
+    /// It has none if it failed before the job began.
+    pub figures: Option<Figures>,
+    /// Whether it did all that was asked, with no wrong data.
+    pub has_passed: bool,
+}
+
+impl Ending {
+    pub fn test_verdict(&self) -> Verdict {
+        self.figures.as_ref().and_then(Figures::test_verdict).unwrap_or(Verdict::Incomplete)
+    }
+}
+
 /// Everything learnt so far. The worker sends it after each step, so the last one survives it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Figures {

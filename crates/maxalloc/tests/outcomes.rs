@@ -3,6 +3,8 @@
 use testkit::{Run, json, property};
 
 // These share this file's binary, since each test binary takes time to link.
+#[path = "outcomes/many.rs"]
+mod many;
 #[path = "outcomes/patterns.rs"]
 mod patterns;
 

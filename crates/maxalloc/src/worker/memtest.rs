@@ -15,6 +15,10 @@ use super::{
 };
 use crate::report::{PatternFigures, TestFigures, WrongWord};
 
+/// After the first two passes, figures with no new error are sent no more often than this. A parent that
+/// runs several devices keeps them all until the end, which may be hours away.
+const PUBLISH_EVERY: Duration = Duration::from_secs(1);
+
 /// The figures of a test that has not begun, so that one which never does still gets a verdict.
 pub fn first_figures(test: Test) -> TestFigures {
     let patterns = recipes::of_pass(0, 0, test.fade).into_iter().map(|pattern| PatternFigures {
@@ -68,6 +72,8 @@ struct Run {
     pass_rest: Duration,
     start: Stopwatch,
     rested: Duration,
+    since_published: Stopwatch,
+    published_error_count: u64,
 }
 
 impl Run {
@@ -81,6 +87,8 @@ impl Run {
             pass_rest: actions().map(Action::rest).sum(),
             start: Stopwatch::start(),
             rested: Duration::ZERO,
+            since_published: Stopwatch::start(),
+            published_error_count: 0,
         }
     }
 
@@ -90,9 +98,16 @@ impl Run {
             && self.test.duration.is_some_and(|duration| self.start.elapsed() >= duration)
     }
 
-    fn publish(&self, pool: &mut Pool) {
+    fn publish(&mut self, pool: &mut Pool) {
         pool.figures.test = Some(self.figures.clone());
-        pool.publish();
+        if self.figures.passes <= 1
+            || pool.figures.error_count > self.published_error_count
+            || self.since_published.elapsed() >= PUBLISH_EVERY
+        {
+            pool.publish();
+            self.since_published = Stopwatch::start();
+            self.published_error_count = pool.figures.error_count;
+        }
     }
 
     /// Applies one action of the pattern with this `index` and `name` to all that is held.
@@ -118,6 +133,7 @@ impl Run {
     /// Makes no call to the driver, since even a read refreshes the cells that it reaches. The
     /// reports of progress keep the parent from taking the rest for a hang.
     fn rest(&mut self, pool: &Pool, pattern: &str, duration: Duration) -> Result<()> {
+        pool.publish();
         let rest = Stopwatch::start();
         while let Some(left) = duration.checked_sub(rest.elapsed()) {
             if pool.sink.is_asked_to_stop() {

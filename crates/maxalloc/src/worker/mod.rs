@@ -23,7 +23,8 @@ use clcore::{Device, Limits, Result, Session, worker::Sink};
 use serde::{Deserialize, Serialize};
 
 use crate::report::Figures;
-use guard::{Guard, Host};
+use guard::Guard;
+pub use guard::Host;
 use pattern::whole_blocks;
 use plan::Plan;
 use pool::Pool;
@@ -74,6 +75,9 @@ pub struct Job {
     pub at_least: Option<Amount>,
     pub overcommit: bool,
     pub seed: u32,
+    /// What the parent saw, if several devices run at once. A worker that looked for itself would
+    /// count the memory that the others are about to take.
+    pub shared_host: Option<Host>,
 }
 
 impl Amount {
@@ -91,7 +95,8 @@ impl clcore::worker::Job for Job {
     fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
         let session = Session::open(device)?;
         session.require_int64()?;
-        let guard = Guard::new(Host::now(), session.limits());
+        let host = self.shared_host.unwrap_or_else(|| Host::now(1));
+        let guard = Guard::new(host, session.limits());
         let plan = Plan::new(self, session.limits(), guard.cap_bytes)?;
         let figures = self.first_figures(session.limits(), &plan);
         sink.emit(figures.clone());

@@ -76,9 +76,12 @@ fn a_fade_whose_writes_or_checks_do_nothing_fails() {
 
 #[test]
 fn an_interrupted_rest_is_no_pass() {
-    // The fault does nothing but log the launch that writes the data which is to rest.
+    let without_fade = run("test --maxmem 100kB").faults("trace").go();
+    let launches = without_fade.fired.iter().filter(|call| *call == "clEnqueueNDRangeKernel");
+    // The fault only shows when the next launch comes, which writes the data that is to rest.
+    let fault = format!("chatter clEnqueueNDRangeKernel {}", launches.count() + 1);
     let outcome = run("test --maxmem 100kB --fade 1h --json")
-        .faults("chatter clEnqueueNDRangeKernel 101")
+        .faults(&fault)
         .start()
         .signal_after("fired", "chatter", "INT")
         .finish();
