@@ -36,12 +36,14 @@ fn run(app: &mut App<Job>, mode: Mode, args: &Args) -> eyre::Result<()> {
 }
 
 fn show(app: &mut App<Job>, file: &Path) -> Result<()> {
-    let saved = app.reopen::<Report>(file)?;
+    let mut saved = app.reopen::<Report>(file)?;
+    let had_error = saved.error().is_some();
     let mut verdicts = Vec::new();
-    for Report { device, figures } in &saved.results {
+    for Report { device, figures } in &mut saved.results {
+        figures.judge_old_test(had_error);
         app.print(&render::head(app.page(), device, figures))?;
         app.print(&render::body(app.page(), figures))?;
-        verdicts.extend(figures.test_verdict().map(|verdict| (device, verdict)));
+        verdicts.extend(figures.test_verdict().map(|verdict| (&*device, verdict)));
     }
     if !verdicts.is_empty() {
         verdicts.extend(saved.unfinished.iter().map(|entry| (&entry.device, Verdict::Incomplete)));

@@ -152,9 +152,16 @@ impl Figures {
         test.verdict = verdict;
     }
 
-    /// The verdict that was given, or for a result of the first release, what its figures show.
+    /// Gives a result of the first release, which has no verdict, the one that its figures show.
+    pub fn judge_old_test(&mut self, run_had_error: bool) {
+        let verdict = self.verdict_from_figures(run_had_error || self.was_cut_short());
+        if let Some(test) = &mut self.test {
+            test.verdict = test.verdict.or(verdict);
+        }
+    }
+
     pub fn test_verdict(&self) -> Option<Verdict> {
-        self.test.as_ref()?.verdict.or_else(|| self.verdict_from_figures(self.was_cut_short()))
+        self.test.as_ref()?.verdict
     }
 
     fn verdict_from_figures(&self, was_cut_short: bool) -> Option<Verdict> {

@@ -8,7 +8,9 @@ fn run(args: &str) -> Run {
 
 #[test]
 fn saved_results_look_as_they_did() {
-    for (name, file) in [("injected", "h200.json"), ("test", "h200-test.json")] {
+    for (name, file) in
+        [("injected", "h200.json"), ("test", "h200-test.json"), ("fade", "h200-fade.json")]
+    {
         let saved = repository("crates/maxalloc/tests/saved").join(file);
         snapshot("maxalloc", name, || run("show").arg(&saved));
     }
@@ -22,6 +24,15 @@ fn a_measurement_looks_as_it_did() {
     document["results"][0]["test"] = Value::Null;
     document["results"][0]["largest_buffer_bytes"] = json!(140_000_000_000u64);
     snapshot("maxalloc", "measure", || run("show a.json").file("a.json", document.to_string()));
+}
+
+#[test]
+fn an_old_result_that_ended_in_an_error_is_no_pass() {
+    let saved = std::fs::read_to_string(repository("crates/maxalloc/tests/saved/h200-test.json"));
+    let mut document: Value = saved.unwrap().parse().unwrap();
+    document["error"] = json!({ "message": "the driver failed in the second pass" });
+    let outcome = run("show a.json").file("a.json", document.to_string()).go();
+    outcome.prints("The test is incomplete: it was cut short.");
 }
 
 #[test]
