@@ -57,11 +57,11 @@ pub fn body(page: Page, figures: &Figures) -> String {
         };
         out += &format!("{} {required} was asked for, and {usable} verified.\n", failed());
     }
-    if let Some(verdict) = verdict(figures) {
+    if let Some(verdict) = verdict(page, figures) {
         if !out.ends_with("\n\n") {
             out += "\n";
         }
-        out += &page.wrap("", "", &verdict);
+        out += &verdict;
     }
     page.fold(&out)
 }
@@ -178,7 +178,7 @@ fn test_table(test: &TestFigures, seed: u32) -> String {
 }
 
 /// The sentence with which a test's report ends.
-fn verdict(figures: &Figures) -> Option<String> {
+fn verdict(page: Page, figures: &Figures) -> Option<String> {
     let test = figures.test.as_ref()?;
     let verdict = figures.test_verdict()?;
     let unfinished = text::clean(&test.unfinished_patterns().join(", "));
@@ -193,15 +193,18 @@ fn verdict(figures: &Figures) -> Option<String> {
         Verdict::Incomplete if unfinished.is_empty() => "it was cut short".into(),
         Verdict::Incomplete => format!("it ended before these patterns had run: {unfinished}"),
     };
-    Some(format!("{} {reason}.", verdict_label(verdict)))
+    Some(verdict_sentence(page, verdict, &reason))
 }
 
-fn verdict_label(verdict: Verdict) -> String {
-    match verdict {
-        Verdict::Passed => text::verdict("The test passed:", true),
-        Verdict::Failed => text::verdict("The test failed:", false),
-        Verdict::Incomplete => text::verdict("The test is incomplete:", false),
-    }
+fn verdict_sentence(page: Page, verdict: Verdict, reason: &str) -> String {
+    let label = match verdict {
+        Verdict::Passed => "The test passed:",
+        Verdict::Failed => "The test failed:",
+        Verdict::Incomplete => "The test is incomplete:",
+    };
+    // The colour comes last, since wrapping would escape it.
+    let sentence = page.wrap("", "", &format!("{label} {reason}."));
+    sentence.replacen(label, &text::verdict(label, verdict == Verdict::Passed), 1)
 }
 
 /// The verdict on several devices together, so that a sound last one cannot speak for them all.
@@ -222,14 +225,13 @@ pub fn joint_verdict(page: Page, devices: &[(&Identity, Verdict)]) -> String {
         (true, true) => Verdict::Passed,
     };
     let passed = given(Verdict::Passed).len();
-    let mut line =
-        format!("{} {passed} of {} devices passed", verdict_label(verdict), devices.len());
+    let mut reason = format!("{passed} of {} devices passed", devices.len());
     for (ids, fate) in [(failed, "failed"), (unfinished, "did not finish")] {
         if !ids.is_empty() {
-            line += &format!("; {} {fate}", ids.join(", "));
+            reason += &format!("; {} {fate}", ids.join(", "));
         }
     }
-    page.fold(&format!("\n{}", page.wrap("", "", &format!("{line}."))))
+    page.fold(&format!("\n{}", verdict_sentence(page, verdict, &reason)))
 }
 
 fn wrong_word(word: &WrongWord) -> String {

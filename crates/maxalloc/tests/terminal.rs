@@ -36,6 +36,13 @@ fn an_old_result_that_ended_in_an_error_is_no_pass() {
 }
 
 #[test]
+fn the_verdict_is_coloured_and_not_escaped() {
+    let show = run("show").arg(repository("crates/maxalloc/tests/saved/h200-fade.json"));
+    let outcome = show.env("CLICOLOR_FORCE", "1").go();
+    outcome.exits(0).prints("The test passed:\x1b[0m 8 patterns");
+}
+
+#[test]
 fn every_command_and_failure_fits_80_columns() {
     let cases = [
         (run("--maxmem 2 --at-least 50%"), 1),
