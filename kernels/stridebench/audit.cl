@@ -58,6 +58,9 @@ __kernel void audit(__global const uint4 *data, ulong blocks, uint seed, uint op
         if (block >= blocks)
             break;
         uint4 actual = data[block], expected = contents(block, seed);
+#ifdef WHOLE_READS_ONLY
+        sum += FOLD4(expected);
+#else
         uint4 mask = visited(block, size_bits, count, stride, offset);
         if (mask.x | mask.y | mask.z | mask.w) {
             uint4 value = result(operation, block, x_seed, y_seed, write_seed) & mask;
@@ -66,6 +69,7 @@ __kernel void audit(__global const uint4 *data, ulong blocks, uint seed, uint op
             else
                 expected = (expected & ~mask) | value;
         }
+#endif
         uint4 difference = actual ^ expected;
         if (difference.x | difference.y | difference.z | difference.w)
             atomic_min(&tally[FIRST_WRONG], (uint)min(block, 0xFFFFFFFEul));

@@ -14,6 +14,8 @@ use super::{
 
 /// A stretch of the load is a tenth of its samples, and at least this many.
 const SHORTEST_STRETCH: usize = 3;
+/// A stretch also lasts this long, or a third of a brief load, so that a hiccup cannot fill it.
+const SHORTEST_STRETCH_S: f64 = 2.0;
 
 /// `is_long` says whether the user asked for a duration, over which a card can fade.
 pub fn conclude(report: &mut Report, limit: Option<Limit>, is_long: bool, outcome: &Result<()>) {
@@ -68,7 +70,8 @@ fn slowness(report: &Report, limit: &Limit) -> Option<Problem> {
 /// Holds the slowest stretch of the load against the first.
 fn fading(report: &Report, limit: Option<&Limit>) -> Option<Problem> {
     let rates = rates(&report.samples);
-    let length = (rates.len() / 10).max(SHORTEST_STRETCH);
+    let early = report.samples.iter().take_while(|sample| sample.at_s < SHORTEST_STRETCH_S).count();
+    let length = (rates.len() / 10).max(early.min(rates.len() / 3)).max(SHORTEST_STRETCH);
     let (first, later) = rates.split_at_checked(length)?;
     let stretches = later.windows(length).zip(&report.samples[length..]);
     let (slowest, start) = stretches.min_by(|a, b| median(a.0).total_cmp(&median(b.0)))?;

@@ -92,7 +92,10 @@ fn take(report: &mut Report, event: Event) {
             report.to_device_gb_per_s = Some(to_device);
             report.from_device_gb_per_s = Some(from_device);
         }
-        Event::Check(Reading::Array(array)) => report.array = Some(array),
+        Event::Check(Reading::Array(array)) => {
+            report.array = Some(array);
+            report.samples.clear();
+        }
         Event::Check(Reading::Sample(sample)) => report.samples.push(sample),
         Event::Busy(busy) => report.seemed_busy |= busy,
         Event::HostClock => report.timer = Clock::Host,

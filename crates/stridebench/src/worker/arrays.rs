@@ -1,6 +1,6 @@
 //! Arrays of known pseudo-random contents, and the check of every byte in them.
 
-use clcore::{Buffer, Error, Grid, Kernel, Result, random};
+use clcore::{Buffer, Error, Grid, Kernel, Result, Source, random};
 
 use super::{
     Bench,
@@ -59,8 +59,18 @@ impl<'a> Auditor<'a> {
                 "the device has no double precision (cl_khr_fp64)".into(),
             ));
         }
-        let macros = scalar
-            .audit_macros()
+        Self::build(bench, scalar, Source::default())
+    }
+
+    /// One that compiles in a fraction of the time, and can only check that an array of integers
+    /// is as it was filled, or add it up for a walk that reads all of it.
+    pub fn of_whole_reads(bench: &'a Bench) -> Result<Self> {
+        Self::build(bench, Scalar::Int, Source::default().define("WHOLE_READS_ONLY", 1))
+    }
+
+    fn build(bench: &'a Bench, scalar: Scalar, macros: Source) -> Result<Self> {
+        let macros = macros
+            .then(scalar.audit_macros())
             .define("AUDIT_PER_ITEM", PER_ITEM)
             .define("WITNESS_EVERY", WITNESS_EVERY);
         let program =

@@ -20,11 +20,16 @@ use super::{
     yardstick::steady_share,
 };
 use crate::{
-    element::{Element, Scalar},
+    element::Element,
     operation::Operation,
     plan::{self, Buffers},
     sweeps::{stream, transfer},
-    worker::{Bench, Event, Probe, SMALLEST_RETRY_BYTES, arrays::Auditor, shapes, walk::Workspace},
+    worker::{
+        Bench, Event, Probe, SMALLEST_RETRY_BYTES,
+        arrays::Auditor,
+        shapes::{self, Candidates, shape},
+        walk::Workspace,
+    },
 };
 
 /// Long enough for a card to leave its idle clocks.
@@ -35,6 +40,13 @@ const FEWEST_SAMPLES: usize = 3;
 const MOST_SAMPLES: f64 = 100.0;
 /// A link reaches its full rate well below this size.
 const TRANSFER_BYTES: u64 = 32 << 20;
+
+/// The shapes with which `stream` reads fastest. Each further one would add to the compiling, which
+/// is most of a first run.
+const READING: Candidates = Candidates {
+    gpu: &[shape(4, 16, 256), shape(4, 2, 256)],
+    cpu: &[shape(16, 4100, 1), shape(16, 256, 1)],
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct Order {
@@ -50,6 +62,7 @@ pub enum Reading {
     Card(Card),
     /// In GB/s, to the device and back.
     Transfers([f64; 2]),
+    /// Sent again when the load starts over with a smaller one.
     Array(Array),
     Sample(Sample),
 }
@@ -71,18 +84,12 @@ impl Order {
         let exam = Examination { order: self, sink, nvml, probe: Probe::new(&bench)? };
         exam.look_for_other_work(&bench)?;
 
-        exam.transfer(&mut bench)?;
-        // An idle card slows its link down, so now is the time to look at it.
-        card.link = exam.nvml.as_ref().and_then(Nvml::link);
-        card.link = card.link.or_else(|| sysfs::link(device.pci.as_deref()?));
-        exam.emit(Reading::Card(card.clone()));
-
-        let loaded = exam.load_largest_array(&mut bench);
+        let measured = exam.measure_largest_array(&mut bench, &mut card);
         // The load may have added to the count of errors, above all if it failed.
         if let Some(nvml) = &exam.nvml {
             exam.emit(Reading::Card(Card { link: card.link, ..nvml.card() }));
         }
-        loaded.and_then(|()| exam.look_for_other_work(&bench))
+        measured.and_then(|()| exam.look_for_other_work(&bench))
     }
 }
 
@@ -106,58 +113,57 @@ impl Examination<'_> {
         plan::whole_granules(wanted.min(allowed)).max(plan::SMALLEST_BYTES)
     }
 
-    fn transfer(&self, bench: &mut Bench) -> Result<()> {
+    /// Starts again with half the array whenever the driver refuses it.
+    fn measure_largest_array(&self, bench: &mut Bench, card: &mut Card) -> Result<()> {
+        let wanted_bytes = stream::array_bytes(bench.session.limits());
+        let buffers = Buffers { wanted_bytes, count: 1, most_bytes: u64::MAX, on_host: false };
+        let first_bytes = self.size(bench, buffers);
+        let mut bytes = first_bytes;
+        loop {
+            let cached = bytes < bench.session.limits().beyond_cache_bytes();
+            self.emit(Reading::Array(Array { bytes, cached, shrunk: bytes < first_bytes }));
+            match self.measure(bench, bytes, card) {
+                Err(refusal) if refusal.is_about_size() && bytes / 2 >= SMALLEST_RETRY_BYTES => {
+                    bytes = plan::whole_granules(bytes / 2);
+                    bench.note(format!("{refusal}; shrinking to {}", units::binary(bytes)));
+                    bench.session.recover()?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn measure(&self, bench: &Bench, bytes: u64, card: &mut Card) -> Result<()> {
+        let auditor = Auditor::of_whole_reads(bench)?;
+        self.transfer(bench, &auditor, bytes.min(TRANSFER_BYTES))?;
+        // An idle card slows its link down, so now is the time to look at it.
+        let address = self.sink.identity().and_then(|device| device.pci.as_deref());
+        card.link = self.nvml.as_ref().and_then(Nvml::link).or_else(|| sysfs::link(address?));
+        self.emit(Reading::Card(card.clone()));
+        self.load(bench, &Workspace::to_read(auditor, bench, bytes)?)
+    }
+
+    fn transfer(&self, bench: &Bench, auditor: &Auditor, bytes: u64) -> Result<()> {
         bench.set_progress(0.0, "transfers".into());
-        let buffers = Buffers {
-            wanted_bytes: TRANSFER_BYTES,
-            count: 2,
-            most_bytes: TRANSFER_BYTES,
-            on_host: true,
-        };
-        let auditor = Auditor::new(bench, Scalar::Int)?;
-        match transfer::pinned_gb_per_s(bench, &auditor, self.size(bench, buffers)) {
+        let buffers = Buffers { wanted_bytes: bytes, count: 2, most_bytes: bytes, on_host: true };
+        match transfer::pinned_gb_per_s(bench, auditor, self.size(bench, buffers)) {
             Ok(rates) => self.emit(Reading::Transfers(rates)),
             // Some working drivers cannot copy into pinned memory.
             Err(error @ Error::Call { .. }) => {
                 bench.note(format!("pinned transfers were not measured: {error}"));
-                drop(auditor);
-                bench.session.recover()?;
+                // The first wait may only repeat the failure.
+                bench.session.finish().or_else(|_| bench.session.finish())?;
             }
             Err(error) => return Err(error),
         }
         Ok(())
     }
 
-    /// Halves the array whenever the driver refuses it.
-    fn load_largest_array(&self, bench: &mut Bench) -> Result<()> {
-        let wanted_bytes = stream::array_bytes(bench.session.limits());
-        let buffers = Buffers { wanted_bytes, count: 1, most_bytes: u64::MAX, on_host: false };
-        let first_bytes = self.size(bench, buffers);
-        let mut bytes = first_bytes;
-        loop {
-            let refusal = match Workspace::to_read(Auditor::new(bench, Scalar::Int)?, bench, bytes)
-            {
-                Ok(space) => {
-                    let cached = bytes < bench.session.limits().beyond_cache_bytes();
-                    self.emit(Reading::Array(Array { bytes, cached, shrunk: bytes < first_bytes }));
-                    return self.load(bench, &space);
-                }
-                Err(refusal) => refusal,
-            };
-            if !refusal.is_about_size() || bytes / 2 < SMALLEST_RETRY_BYTES {
-                return Err(refusal);
-            }
-            bench.note(format!("an array of {} was refused: {refusal}", units::binary(bytes)));
-            bytes = plan::whole_granules(bytes / 2);
-            bench.session.recover()?;
-        }
-    }
-
     /// Reads the array over and over, and checks the sum of every batch.
     fn load(&self, bench: &Bench, space: &Workspace) -> Result<()> {
         let walk = space.walk(Operation::Read, Element::INT, 1, 0);
         let launch = |variant: &shapes::Variant| space.launch_variant(variant, &walk);
-        let variants = space.variants(&walk, &stream::STREAMING)?;
+        let variants = space.variants(&walk, &READING)?;
         let (variant, expected_s) = shapes::trial(bench, &variants, launch)?;
         let total = space.expected_total(&walk)?;
 

@@ -5,8 +5,6 @@ mod worker;
 
 use clcore::{Limits, Result, cli::Args};
 
-pub use worker::STREAMING;
-
 use super::{Axes, Help, Scale, Sweep, walking};
 use crate::{
     findings::{Conclusion, Evidence},

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const STREAMING: Candidates = Candidates {
+const STREAMING: Candidates = Candidates {
     gpu: &[
         shape(4, 2, 256),
         shape(4, 1, 256),
