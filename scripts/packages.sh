@@ -29,14 +29,15 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_stopped_services NAME...: the same, for packages that each bring a service of their own
-# name. Debian would start it at once and at every boot, and we want only the programs. A service
-# that was installed before is left as it is. The body is a subshell, so that the trap is its own.
+# install_stopped_services NAME...: the same, for packages that each bring a program and a service
+# of their own name. Debian would start the service at once and at every boot, and we want only the
+# program. One that was there before is left as it is. The body is a subshell, for the trap's sake.
 install_stopped_services() (
     local package missing=() policy=/usr/sbin/policy-rc.d status=0
     has_apt_for "$@" || return
     for package; do
-        is_installed "$package" || missing+=("$package")
+        # A site may have built its own Slurm, whose service has the same name.
+        PATH=$PATH:/usr/local/sbin:/usr/sbin command -v "$package" >/dev/null || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     # Debian asks this program before it starts a service, and 101 forbids it.
