@@ -201,6 +201,6 @@ pub fn require_audit(reading: &Reading, witnesses: u64) -> Result<()> {
 
 pub fn wrong_at(byte: u64) -> Error {
     Error::WrongData(format!(
-        "wrong data in an array, within 16 bytes of offset {byte}; the sweep yields no figure"
+        "wrong data in an array, within 16 bytes of offset {byte}; that leaves no figure"
     ))
 }
