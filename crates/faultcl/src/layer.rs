@@ -94,6 +94,7 @@ fn intercept(call: &Call) -> usize {
     match due("error") {
         Some(rule) => call.fail(rule.number(3)),
         None => queries::intercept(call)
+            .or_else(|| crate::compiler::intercept(call))
             .or_else(|| crate::turns::intercept(call))
             .or_else(|| launches::intercept(call))
             .or_else(|| memory::intercept(call))

@@ -11,6 +11,7 @@
 
 mod call;
 mod cells;
+mod compiler;
 mod driver;
 mod launches;
 mod layer;

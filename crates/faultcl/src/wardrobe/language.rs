@@ -1,29 +1,11 @@
 //! Taking from OpenCL C the types that a played device lacks.
 
-use std::{ffi::CStr, slice};
-
 use super::profile::Device;
-use crate::call::{Call, beneath, load};
+use crate::{call::Call, compiler::create_behind};
 
 /// Makes the program of a `clCreateProgramWithSource` call, behind the device's preamble.
 pub fn create_program(device: &Device, call: &Call) -> usize {
-    let [context, count, strings, lengths, code] = *call.args else { unreachable!("not a source") };
-    let mut source = Vec::new();
-    for index in 0..count as u32 as usize {
-        let start: *const u8 = load(strings + 8 * index);
-        let length = if lengths == 0 { 0 } else { load(lengths + 8 * index) };
-        // SAFETY: OpenCL requires a string to have its length, or without one to end in a NUL.
-        source.extend(unsafe {
-            match length {
-                0 => CStr::from_ptr(start.cast()).to_bytes(),
-                _ => slice::from_raw_parts(start, length),
-            }
-        });
-    }
-    let preamble = preamble(device, &String::from_utf8_lossy(&source));
-    let whole = [preamble.as_bytes(), &source, b"\0"].concat();
-    let text = whole.as_ptr();
-    beneath(call.name, &[context, 1, &raw const text as usize, 0, code])
+    create_behind(call, |source| preamble(device, source))
 }
 
 /// A missing type becomes a macro for a name that does not exist, so that only its use is an error.
