@@ -60,6 +60,7 @@ impl Attempt {
                 self.samples_s = samples_s;
             }
             Event::Learnt(learnt) => self.learnt.push(learnt),
+            Event::Litmus(_) => unreachable!("`litmus` follows its own job"),
             Event::TooLarge => self.too_large = true,
             Event::Note(note) if self.notes.contains(&note) => {}
             Event::Note(note) => self.notes.push(note),

@@ -12,7 +12,7 @@ use crate::{
     check, demo,
     labs::{self, Lab},
     launch::{self, flags::Surroundings},
-    time, trace,
+    litmus, time, trace,
 };
 
 const KERNEL: Flag = Flag::value("--kernel", "FILE", "run your own MemoryModel kernel");
@@ -32,6 +32,7 @@ pub enum Mode {
     Run,
     Trace,
     Time,
+    Litmus,
     Solution,
     New,
     Verify,
@@ -48,6 +49,7 @@ pub enum Request {
     Run(Lab),
     Trace(trace::flags::Request),
     Time(time::Request),
+    Litmus(litmus::worker::Order),
     Solution(Lab),
     New(PathBuf),
     Verify(Lab),
@@ -117,6 +119,7 @@ pub fn table() -> Table<Mode> {
                     "memmodel time transpose.cl --entry naive,tiled --global 4096,4096",
                 ]),
         )
+        .command(Mode::Litmus, litmus::flags::command())
         .command(
             Mode::Solution,
             Command::new("solution", "print the worked solution")
@@ -153,6 +156,7 @@ pub fn request(mode: Mode, args: &Args) -> Result<Request> {
         Mode::Run => Request::Run(lab(args)?),
         Mode::Trace => Request::Trace(trace::flags::read(args)?),
         Mode::Time => Request::Time(time::flags::read(args)?),
+        Mode::Litmus => Request::Litmus(litmus::flags::read(args)?),
         Mode::Solution => Request::Solution(lab(args)?),
         Mode::New => Request::New(PathBuf::from(&args.operands()[0])),
         Mode::Verify => Request::Verify(lab(args)?),

@@ -11,6 +11,7 @@ mod course;
 mod demo;
 mod labs;
 mod launch;
+mod litmus;
 mod render;
 mod report;
 mod run;
@@ -44,6 +45,7 @@ fn perform(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
         Request::Run(lab) => run::time_variants(app, &lab)?,
         Request::Trace(request) => trace::trace(app, &request)?,
         Request::Time(request) => time::time_kernels(app, &request)?,
+        Request::Litmus(order) => litmus::run(app, &order)?,
         Request::Solution(lab) => course::solution(app, &lab)?,
         Request::New(folder) => course::new(app, &folder)?,
         Request::Verify(lab) => check::verify::verify(app, &lab)?,

@@ -15,6 +15,7 @@ pub fn entry(page: Page, entry: &Entry) -> String {
     match entry {
         Entry::Lab(of_lab) => report(page, of_lab),
         Entry::Trace(report) => crate::trace::render::text(page, report),
+        Entry::Litmus(report) => crate::litmus::render::report(page, report),
         Entry::Time(times) => time::render::report(page, times),
     }
 }

@@ -14,6 +14,7 @@ pub enum Entry {
     Lab(Report),
     Time(crate::time::report::Report),
     Trace(crate::trace::report::Report),
+    Litmus(crate::litmus::report::Report),
 }
 
 /// What one command found about a lab, on one device.

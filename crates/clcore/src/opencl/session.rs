@@ -117,6 +117,11 @@ impl Session {
         ))
     }
 
+    /// The device, for the queries that [`Session::limits`] leaves out.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
     /// What the device says that it can do.
     pub fn limits(&self) -> &Limits {
         &self.limits

@@ -23,6 +23,7 @@ use crate::{
     check, demo,
     labs::WhichCase,
     launch::Launch,
+    litmus,
     report::{Finding, Trace},
     time, trace,
 };
@@ -45,6 +46,8 @@ pub enum Job {
     Measure(time::worker::Task),
     /// A user's kernel, for a worker that the tracer watches.
     Trace { launch: Launch, most_bytes: Option<u64> },
+    /// The litmus tests.
+    Litmus(litmus::worker::Order),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +67,7 @@ pub enum Event {
         samples_s: Vec<f64>,
     },
     Learnt(time::worker::Learnt),
+    Litmus(litmus::worker::Sighting),
     /// The buffers would pass the job's limit, so nothing was run.
     TooLarge,
     Note(String),
@@ -133,6 +137,7 @@ impl Job {
             Self::Time(entrant) => {
                 timing::run_large_case(Candidate::build(session, sink, entrant)?, true)
             }
+            Self::Litmus(order) => Ok(litmus::worker::run(session, sink, order)?),
             Self::Measure(task) => time::worker::perform(session, sink, task),
         }
     }

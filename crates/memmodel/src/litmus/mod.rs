@@ -1,0 +1,64 @@
+//! `memmodel litmus`: which reorderings of memory a device shows, and which fence stops them.
+
+mod advice;
+mod catalogue;
+pub mod flags;
+mod outcome;
+mod promise;
+pub mod render;
+pub mod report;
+pub mod worker;
+
+use clcore::{Error, Result};
+
+use crate::{
+    App,
+    worker::{Event, Job},
+};
+use report::{Report, Tally};
+use worker::{Order, Sighting};
+
+pub fn run(app: &mut App, order: &Order) -> Result<()> {
+    let job = Job::Litmus(order.clone());
+    app.for_each_device(|app, runner, device| {
+        let mut report = Report {
+            device: device.identity.clone(),
+            passed: false,
+            scopes: Vec::new(),
+            tests: Vec::new(),
+            notes: Vec::new(),
+        };
+        let ending = runner.run(device, &job, |event| {
+            take(&mut report, event);
+            Ok(())
+        });
+        // If one launch has lost instances, the earlier counts are in doubt too.
+        if report.tests.is_empty() || matches!(ending, Err(Error::WrongData(_))) {
+            return ending;
+        }
+        let is_broken = report.tests.iter().any(Tally::breaks_a_promise);
+        if is_broken {
+            app.fail();
+        }
+        report.passed = ending.is_ok() && !is_broken;
+        app.record(&report);
+        let shown = app.print(&render::report(app.page(), &report));
+        ending.and(shown)
+    })
+}
+
+fn take(report: &mut Report, event: Event) {
+    match event {
+        Event::Note(note) => report.notes.push(note),
+        Event::Litmus(Sighting::Compiled(dialect)) => report.scopes.push(dialect),
+        Event::Litmus(Sighting::Counted { cell, test, fence, scope, counts, time_s }) => {
+            if cell == report.tests.len() {
+                let test = catalogue::find(&test).expect("the worker has the same tests");
+                let dialect = report.scopes.iter().find(|dialect| dialect.scope == scope);
+                report.tests.push(Tally::new(test, fence, dialect.expect("it is compiled first")));
+            }
+            report.tests[cell].add(&counts, time_s);
+        }
+        _ => unreachable!("only other jobs send the rest"),
+    }
+}
