@@ -1,0 +1,142 @@
+//! `memmodel litmus`, on real drivers, sound and faulty.
+
+use testkit::{Driver, Outcome, Run, Value, json, property, wardrobe::Profile};
+
+const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: u32 = 0x1064;
+/// With this fault no load sees a store, so every run of SB is weak.
+const STALE_LOADS: &str = "miscompile atomic_load_explicit 0";
+const ONE_CELL: &str = "SB --scope device --fence device --duration 0.1";
+
+fn litmus(args: &str) -> Run {
+    Run::new(env!("CARGO_BIN_EXE_memmodel"), &format!("litmus {args}"))
+}
+
+/// The tallies of a run that passed, once each is known to account for all its runs.
+fn tallies(outcome: &Outcome) -> Vec<Value> {
+    let tallies = outcome.exits(0).result()["tests"].as_array().unwrap().clone();
+    for tally in &tallies {
+        let outcomes = tally["outcomes"].as_array().unwrap();
+        let count = |outcome: &Value| outcome["count"].as_u64().unwrap();
+        let weak = outcomes.iter().filter(|outcome| outcome["kind"] == "weak");
+        assert_eq!(tally["runs"], outcomes.iter().map(count).sum::<u64>());
+        assert_eq!(tally["weak"], weak.map(count).sum::<u64>());
+        assert!(
+            tally["runs"].as_u64() > Some(0) && tally["time_s"].as_f64() > Some(0.0),
+            "{tally}"
+        );
+    }
+    tallies
+}
+
+#[test]
+fn every_test_runs_under_every_fence_at_both_scopes() {
+    let tallies = tallies(&litmus("--json --duration 0.1").go());
+    assert_eq!(tallies.len(), 8 * 3 * 2);
+    let forbidden =
+        tallies.iter().filter(|tally| tally["scope"] == "device" && tally["allowed"] == false);
+    let forbidden =
+        forbidden.filter(|tally| tally["fence"] == "device").map(|tally| &tally["name"]);
+    assert_eq!(
+        json!(Vec::from_iter(forbidden)),
+        json!(["MP", "SB", "LB", "S", "R", "2+2W", "CoRR"])
+    );
+}
+
+#[test]
+fn opencl_1_2_has_no_device_fence_and_forbids_nothing() {
+    // The tests are races on purpose, so Oclgrind must not look for those.
+    let simulated =
+        |args| litmus(args).drivers(&[Driver::Oclgrind]).env("OCLGRIND_DATA_RACES", "0");
+    let tallies = tallies(&simulated("MP IRIW --json").go());
+    assert_eq!(tallies.len(), 2 * 2 * 2);
+    assert!(tallies.iter().all(|tally| tally["allowed"] == true && tally["fence"] != "device"));
+    simulated("MP --fence device").go().exits(3).complains("no device fence");
+}
+
+#[test]
+fn a_weak_outcome_fails_only_where_the_device_advertises_that_it_cannot_happen() {
+    let broken = litmus(ONE_CELL).faults(STALE_LOADS).go();
+    broken.exits(1).prints("forbid, in SB with fence device at scope device");
+    broken.prints("does not keep its promise");
+
+    let acquire_and_release_only =
+        property(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, &0b11_0011u64.to_ne_bytes());
+    let modest = litmus(&format!("{ONE_CELL} --json"));
+    let tally =
+        &tallies(&modest.faults(&format!("{STALE_LOADS}; {acquire_and_release_only}")).go())[0];
+    assert_eq!((&tally["weak"], &tally["allowed"]), (&tally["runs"], &json!(true)));
+}
+
+#[test]
+fn a_kernel_that_does_not_do_its_work_gives_no_result() {
+    let cases = [
+        ("idle play 7", "did not do all its work"),
+        ("idle count 7", "did not do all its work"),
+        ("miscompile atomic_store_explicit", "lost a store"),
+    ];
+    for (fault, complaint) in cases {
+        let outcome = litmus(&format!("{ONE_CELL} --json")).faults(fault).go();
+        assert!(outcome.exits(1).complains(complaint).result()["tests"].is_null());
+    }
+}
+
+#[test]
+fn unknown_names_are_refused() {
+    let cases = [
+        ("PM", "the tests are MP, SB"),
+        ("--fence full", "mem_fence or"),
+        ("--scope all", "group or"),
+    ];
+    for (args, complaint) in cases {
+        litmus(args).drivers(&[]).go().exits(2).complains(complaint);
+    }
+}
+
+#[test]
+fn a_saved_result_is_shown_as_a_table_or_as_one_tests_outcomes() {
+    let saved = testkit::repository("crates/memmodel/tests/saved/h100-litmus.json");
+    let mut document: Value = std::fs::read_to_string(saved).unwrap().parse().unwrap();
+    let show = |document: &Value, name| {
+        testkit::snapshot("memmodel", name, || {
+            let run = Run::new(env!("CARGO_BIN_EXE_memmodel"), "show saved.json").drivers(&[]);
+            run.file("saved.json", document.to_string())
+        })
+    };
+    show(&document, "litmus");
+    document["results"][0]["tests"].as_array_mut().unwrap().retain(|tally| tally["name"] == "MP");
+    show(&document, "litmus-mp");
+}
+
+/// Two cores must be free at the same moment, which the other tests may prevent for a while.
+#[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
+fn a_cpu_shows_store_buffering_and_a_dropped_fence_is_caught() {
+    let shows = |_| {
+        let unfenced = litmus("SB --scope device --fence mem_fence --duration 1 --json").go();
+        tallies(&unfenced)[0]["weak"] != 0
+    };
+    assert!((0..60).any(shows), "this needs two cores");
+    let dropped = || litmus(ONE_CELL).faults("miscompile atomic_work_item_fence").go();
+    let caught = (0..200).map(|_| dropped()).find(|outcome| outcome.code != Some(0));
+    caught.expect("this needs two cores").exits(1).prints("Failed");
+}
+
+#[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
+fn other_drivers_and_played_devices_account_for_every_run() {
+    let short = "MP IRIW --duration 0.1 --json";
+    assert!(tallies(&litmus(short).drivers(&[Driver::Rusticl]).go()).len() >= 8);
+    for name in ["apple-cpu", "pi-zero", "radeon"] {
+        let profile = Profile::named(name).with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
+        assert!(tallies(&litmus(short).playing(&[&profile]).go()).len() >= 4, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
+fn an_interrupted_run_reports_its_counts_and_does_not_pass() {
+    let long = litmus("SB --scope device --duration 1h --json").faults("trace-counts");
+    let mut running = long.start().signal_after("fired", "clEnqueueReadBuffer 400", "INT");
+    let result = running.finish().exits(130).result();
+    assert!(result["tests"][0]["runs"].as_u64() > Some(0) && result["passed"] == false);
+}
