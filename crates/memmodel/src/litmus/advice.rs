@@ -36,7 +36,7 @@ fn is_dependable(dialect: &Dialect, fence: Fence, tallies: &[&Tally]) -> bool {
 
 fn within_a_group(dialect: &Dialect, tallies: &[&Tally]) -> Vec<String> {
     let mut sentences = vec!["Within a work-group, use barrier().".to_string()];
-    if is_dependable(dialect, Fence::MemFence, tallies) {
+    if is_dependable(dialect, Fence::Mem, tallies) {
         sentences.push("This device also promises that mem_fence hands data over there, behind an atomic flag.".into());
     }
     sentences
@@ -58,7 +58,7 @@ fn between_groups(dialect: &Dialect, tallies: &[&Tally]) -> Vec<String> {
             sentences.extend(undependable_device_fence(dialect, tallies));
         }
     }
-    sentences.extend(under(Fence::MemFence, tallies).map(|seen| match seen.weak_in.is_empty() {
+    sentences.extend(under(Fence::Mem, tallies).map(|seen| match seen.weak_in.is_empty() {
         true => format!("mem_fence promises nothing there, though {}.", seen.in_words()),
         false => format!("mem_fence is not enough there: {}.", seen.in_words()),
     }));

@@ -23,7 +23,8 @@ pub enum Ordering {
 #[serde(rename_all = "snake_case")]
 pub enum Fence {
     None,
-    MemFence,
+    #[serde(rename = "mem_fence")]
+    Mem,
     Device,
 }
 
@@ -43,7 +44,7 @@ impl Ordering {
 }
 
 impl Fence {
-    pub const ALL: [Self; 3] = [Self::None, Self::MemFence, Self::Device];
+    pub const ALL: [Self; 3] = [Self::None, Self::Mem, Self::Device];
 
     pub fn name(self) -> &'static str {
         ["none", "mem_fence", "device"][self as usize]
@@ -122,7 +123,7 @@ impl Dialect {
     pub fn promise(&self, fence: Fence) -> Option<Ordering> {
         match fence {
             Fence::None => self.atomic.then_some(Ordering::Relaxed),
-            Fence::MemFence => self.mem_fence_promises,
+            Fence::Mem => self.mem_fence_promises,
             Fence::Device => self.device_fence_promises,
         }
     }
