@@ -1,11 +1,7 @@
 //! Stand-ins for the `cl*` symbols, which look up the real function at first use. They also keep
 //! from `ocl` the two things that make it panic: a code it does not know, and a failed release.
 
-use std::{cell::Cell, error::Error as _, ffi::c_void, sync::LazyLock};
-
-use libloading::Library;
-
-use crate::{Error, Result};
+use std::cell::Cell;
 
 /// Handed to `ocl` in place of a code that it does not know.
 const STAND_IN: i32 = -9999;
@@ -14,20 +10,6 @@ pub(super) const MISSING: i32 = -59;
 
 thread_local! {
     static REPLACED: Cell<i32> = const { Cell::new(STAND_IN) };
-}
-
-static LOADER: LazyLock<std::result::Result<Library, String>> = LazyLock::new(|| {
-    // SAFETY: this runs the loader's initialisers, as linking to it would.
-    unsafe { Library::new("libOpenCL.so.1") }
-        .map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))
-});
-
-/// An address inside the loader, or why there is none.
-pub(crate) fn open() -> Result<*const c_void> {
-    resolve("clGetPlatformIDs\0").map(|address| address as *const c_void).ok_or_else(|| {
-        let reason = LOADER.as_ref().err().cloned();
-        Error::NoLoader(reason.unwrap_or("libOpenCL.so.1 has no clGetPlatformIDs".into()))
-    })
 }
 
 /// The code that the driver really gave, for one that this thread has just received.
@@ -41,19 +23,6 @@ pub(super) fn known_to_ocl(code: i32) -> i32 {
     }
     REPLACED.set(code);
     STAND_IN
-}
-
-/// `name` ends in NUL.
-pub(super) fn resolve(name: &str) -> Option<usize> {
-    // A preloaded implementation, as under `oclgrind ./tool`, must win over the loader.
-    // SAFETY: `name` is a C string.
-    let preloaded = unsafe { libc::dlsym(libc::RTLD_NEXT, name.as_ptr().cast()) };
-    if !preloaded.is_null() {
-        return Some(preloaded as usize);
-    }
-    // SAFETY: only the symbol's address is taken, and the library is never closed.
-    let symbol = unsafe { LOADER.as_ref().ok()?.get::<*const c_void>(name.as_bytes()) };
-    symbol.ok().map(|symbol| *symbol as usize)
 }
 
 /// Defines one forwarder for each row. `status` and `release` return a code; `create` returns an
@@ -92,7 +61,7 @@ macro_rules! forward {
             type Function = unsafe extern "system" fn($($type),*) -> $out;
             const _: Function = ocl::ffi::$name;
             static ADDRESS: std::sync::LazyLock<Option<usize>> = std::sync::LazyLock::new(|| {
-                super::forward::resolve(concat!(stringify!($name), "\0"))
+                super::library::resolve(concat!(stringify!($name), "\0"))
             });
             // SAFETY: the constant above proves the signature, and the caller answers for the
             // arguments exactly as if it had called the loader.
@@ -101,6 +70,14 @@ macro_rules! forward {
             });
             $finish
         }
+
+        // For MSVC, `ocl` calls through the pointer that an import library would define.
+        #[cfg(target_env = "msvc")]
+        const _: () = {
+            #[used]
+            #[unsafe(export_name = concat!("__imp_", stringify!($name)))]
+            static IMPORT: unsafe extern "system" fn($($type),*) -> $out = $name;
+        };
     };
 }
 pub(super) use forward;

@@ -1,12 +1,14 @@
-//! The OpenCL loader library, found at first use on Linux and linked in the usual way elsewhere.
+//! The OpenCL loader library, opened at first use, or without that feature linked as usual.
 
 #[cfg(dynamic_loader)]
 mod forward;
 #[cfg(dynamic_loader)]
+mod library;
+#[cfg(dynamic_loader)]
 mod symbols;
 
 #[cfg(dynamic_loader)]
-pub(crate) use forward::{open, original_code};
+pub(crate) use {forward::original_code, library::open};
 
 /// An address inside the loader, which is linked and so always there.
 #[cfg(not(dynamic_loader))]

@@ -8,8 +8,6 @@ use libloading::Library;
 
 use crate::check::report::{Card, Link, Sample};
 
-const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };
-
 const SUCCESS: c_int = 0;
 const INSUFFICIENT_SIZE: c_int = 7;
 const MEMORY_CLOCK: c_uint = 2;
@@ -46,7 +44,7 @@ impl Nvml {
         // SAFETY: these are the functions' signatures in nvml.h, and the key outlives its call.
         let found = unsafe {
             // The library starts threads, so it stays loaded until the worker ends.
-            let library: &'static Library = Box::leak(Box::new(Library::new(LIBRARY).ok()?));
+            let library: &'static Library = Box::leak(Box::new(load()?));
             let start = *library.get::<unsafe extern "C" fn() -> c_int>("nvmlInit_v2").ok()?;
             let find: unsafe extern "C" fn(*const c_char, *mut Handle) -> c_int =
                 *library.get(finder).ok()?;
@@ -149,6 +147,22 @@ impl Nvml {
             Some(if code == INSUFFICIENT_SIZE { SUCCESS } else { code })
         })
     }
+}
+
+#[cfg(not(windows))]
+fn load() -> Option<Library> {
+    // SAFETY: this runs the initialisers of NVIDIA's library, as linking to it would.
+    unsafe { Library::new("libnvidia-ml.so.1") }.ok()
+}
+
+/// Only the system's folder is searched, so that a DLL of that name in another is never run.
+#[cfg(windows)]
+fn load() -> Option<Library> {
+    use libloading::os::windows::{self, LOAD_LIBRARY_SEARCH_SYSTEM32};
+    // SAFETY: this runs the initialisers of NVIDIA's library, as linking to it would.
+    let library =
+        unsafe { windows::Library::load_with_flags("nvml.dll", LOAD_LIBRARY_SEARCH_SYSTEM32) };
+    library.ok().map(Library::from)
 }
 
 /// What `ask` writes, if it then returns success.
