@@ -99,10 +99,12 @@ impl Attempt {
     }
 }
 
-/// Whether a person or the system ended the worker, with a signal that no kernel raises.
+/// Whether a person or the system ended the worker, in a way that no kernel does.
 pub fn is_from_outside(error: &Error) -> bool {
-    let signals = ["SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGXCPU"];
-    matches!(error, Error::Crashed(how) if signals.iter().any(|signal| how.contains(signal)))
+    // Windows has no signals. The last is how clcore words the exit codes that stand for them.
+    let signs =
+        ["SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGXCPU", "ended from outside"];
+    matches!(error, Error::Crashed(how) if signs.iter().any(|sign| how.contains(sign)))
 }
 
 /// `None` if no kernel can cause `error` at that stage.

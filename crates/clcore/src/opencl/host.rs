@@ -20,8 +20,8 @@ pub fn spare_bytes() -> u64 {
     available_bytes().unwrap_or(CAUTIOUS_BYTES)
 }
 
-/// The bytes that this process could still take without swapping or passing a cgroup's limit;
-/// `None` where the system does not say.
+/// The bytes that this process could still take without swapping or passing a cgroup's limit or
+/// Windows' commit limit; `None` where the system does not say.
 pub fn available_bytes() -> Option<u64> {
     platform::available_bytes()
 }
@@ -165,7 +165,36 @@ mod platform {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+mod platform {
+    use windows_sys::{
+        Wdk::System::SystemServices::RtlGetVersion,
+        Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX, OSVERSIONINFOW},
+    };
+
+    pub fn system() -> String {
+        let size = size_of::<OSVERSIONINFOW>() as u32;
+        let mut version = OSVERSIONINFOW { dwOSVersionInfoSize: size, ..Default::default() };
+        // `GetVersionEx` would tell a program without a manifest that this is Windows 8.
+        // SAFETY: the structure states its own size.
+        unsafe { RtlGetVersion(&mut version) };
+        let OSVERSIONINFOW { dwMajorVersion, dwMinorVersion, dwBuildNumber, .. } = version;
+        format!("Windows {dwMajorVersion}.{dwMinorVersion}.{dwBuildNumber}")
+    }
+
+    pub fn available_bytes() -> Option<u64> {
+        let size = size_of::<MEMORYSTATUSEX>() as u32;
+        let mut memory = MEMORYSTATUSEX { dwLength: size, ..Default::default() };
+        // SAFETY: the structure states its own size.
+        let is_known = unsafe { GlobalMemoryStatusEx(&mut memory) } != 0;
+        // Windows never promises more than memory and the paging file can hold. What is left of
+        // that, the commit limit, can be less than the free memory, and other programs fail at it.
+        is_known
+            .then(|| memory.ullAvailPhys.min(memory.ullAvailPageFile).min(memory.ullAvailVirtual))
+    }
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
 mod platform {
     pub fn system() -> String {
         sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into())

@@ -1,10 +1,10 @@
-//! Ctrl-C, SIGTERM and SIGHUP, which all ask a tool to report what it has and end.
+//! Ctrl-C, SIGTERM and SIGHUP, which all ask a tool to report what it has and end. On Windows,
+//! so do Ctrl-Break and closing the console.
 //!
 //! Once a worker has started, the runner notices them. Before that the main thread may be blocked
 //! in a read or busy with a large file, and nothing has been measured, so a thread ends the run.
 
 use std::{
-    ffi::c_int,
     sync::{
         LazyLock, Mutex, MutexGuard, PoisonError, TryLockError,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
@@ -13,7 +13,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{Error, system};
+use crate::{
+    Error,
+    system::{self, Interrupt},
+};
 
 /// `timeout` signals its command and then the whole group, which is still one request.
 const ECHO_MILLIS: u64 = 100;
@@ -25,12 +28,12 @@ static REPEATED: AtomicBool = AtomicBool::new(false);
 /// Whether a runner has started. It is locked during work that must not be cut short.
 static HAS_RUNNER: Mutex<bool> = Mutex::new(false);
 
-extern "C" fn note(signal: c_int) {
+fn note(kind: Interrupt) {
     let now = EPOCH.elapsed().as_millis() as u64;
     if !interrupted() {
         FIRST_SIGNAL_MILLIS.store(now, SeqCst);
         interrupt();
-    } else if !system::is_hangup(signal) && now > FIRST_SIGNAL_MILLIS.load(SeqCst) + ECHO_MILLIS {
+    } else if kind == Interrupt::Request && now > FIRST_SIGNAL_MILLIS.load(SeqCst) + ECHO_MILLIS {
         // One dropped connection may send SIGHUP twice, from the shell and from the kernel.
         REPEATED.store(true, SeqCst);
     }
@@ -40,13 +43,12 @@ extern "C" fn note(signal: c_int) {
 fn catch() {
     LazyLock::force(&EPOCH);
     // SAFETY: the handler only reads the clock and uses atomics.
-    unsafe { system::on_interrupts(note as extern "C" fn(c_int) as libc::sighandler_t) };
+    unsafe { system::on_interrupts(note) };
 }
 
 /// Lets a worker outlive a signal to its whole group, so that its parent decides when it ends.
 pub(crate) fn ignore() {
-    // SAFETY: no handler runs.
-    unsafe { system::on_interrupts(libc::SIG_IGN) };
+    system::ignore_interrupts();
 }
 
 /// Acts as if a signal had come.

@@ -22,7 +22,7 @@ impl Output {
         };
         // Renaming over a link or a device would replace it.
         let output = Self { path: path.canonicalize().unwrap_or(path.into()) };
-        if path.exists() && !path.is_file() {
+        if system::is_special(path) {
             return Err(refuse(&"it is not an ordinary file"));
         }
         // With `>> log`, /dev/stdout is an ordinary file, and replacing it would wipe the log.

@@ -2,14 +2,17 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
-    process::{Child, Command, Stdio},
+    process::{Child, Command},
     sync::mpsc::{self, Receiver, Sender},
     thread,
     time::{Duration, Instant},
 };
 
 use super::{Job, Settings, WORKER_FLAG, serve};
-use crate::{Error, Result, system};
+use crate::{
+    Error, Result,
+    system::{self, Spawned, Tether},
+};
 
 /// A kernel that prints in an endless loop must not fill the parent's memory.
 const MAX_PRINTED_BYTES: usize = 64 << 10;
@@ -25,7 +28,8 @@ pub(super) struct Link {
 
 struct Process {
     child: Child,
-    /// Its standard error, in chunks.
+    tether: Tether,
+    /// What it prints, in chunks.
     printed: Receiver<Vec<u8>>,
 }
 
@@ -50,22 +54,23 @@ impl Link {
             thread::Builder::new().stack_size(16 << 20).spawn(work).map_err(cannot_start)?;
             return Ok(Self { orders, replies, process: None });
         }
-        let mut child = spawn(settings).map_err(cannot_start)?;
-        let mut stdin = child.stdin.take().expect("it is piped");
-        let stdout = child.stdout.take().expect("it is piped");
-        let stderr = child.stderr.take().expect("it is piped");
+        let Spawned { child, tether, orders: mut order_pipe, replies: reply_pipe, printed: stream } =
+            spawn(settings).map_err(cannot_start)?;
         let (print, printed) = mpsc::channel();
-        thread::spawn(move || order_queue.iter().try_for_each(|order| writeln!(stdin, "{order}")));
         thread::spawn(move || {
-            BufReader::new(stdout).lines().map_while(io::Result::ok).try_for_each(|l| reply.send(l))
+            order_queue.iter().try_for_each(|order| writeln!(order_pipe, "{order}"))
         });
-        thread::spawn(move || forward_first_bytes(stderr, &print));
-        Ok(Self { orders, replies, process: Some(Process { child, printed }) })
+        thread::spawn(move || {
+            let mut lines = BufReader::new(reply_pipe).lines().map_while(io::Result::ok);
+            lines.try_for_each(|line| reply.send(line))
+        });
+        thread::spawn(move || forward_first_bytes(stream, &print));
+        Ok(Self { orders, replies, process: Some(Process { child, tether, printed }) })
     }
 
     /// Ends the worker.
     pub fn close(self) -> Ending {
-        let Some(Process { mut child, printed }) = self.process else {
+        let Some(Process { mut child, tether: _tether, printed }) = self.process else {
             // A thread can only have ended early by panicking.
             return Ending { how: "a panic".into(), printed: String::new() };
         };
@@ -74,7 +79,7 @@ impl Link {
         let start = Instant::now();
         let how = loop {
             match child.try_wait() {
-                Ok(Some(status)) => break status.to_string(),
+                Ok(Some(status)) => break system::describe_exit(status),
                 Ok(None) if start.elapsed() < MAX_WAIT_FOR_EXIT => {
                     thread::sleep(Duration::from_millis(1))
                 }
@@ -84,7 +89,10 @@ impl Link {
         // A compiler that the driver started may hold the pipe open.
         let chunks = std::iter::from_fn(|| printed.recv_timeout(Duration::from_millis(200)).ok());
         let bytes: Vec<u8> = chunks.flatten().collect();
-        Ending { how, printed: String::from_utf8_lossy(&bytes).into_owned() }
+        let text = String::from_utf8_lossy(&bytes);
+        // C's streams on Windows end each line with both characters.
+        let printed = if cfg!(windows) { text.replace("\r\n", "\n") } else { text.into_owned() };
+        Ending { how, printed }
     }
 }
 
@@ -92,7 +100,7 @@ fn cannot_start(error: io::Error) -> Error {
     Error::Io(format!("cannot start the worker: {error}"))
 }
 
-fn spawn(settings: &Settings) -> io::Result<Child> {
+fn spawn(settings: &Settings) -> io::Result<Spawned> {
     let mut words = settings.wrapper.clone();
     words.extend([system::own_binary()?.into(), WORKER_FLAG.into()]);
     let mut command = Command::new(&words[0]);
@@ -102,12 +110,8 @@ fn spawn(settings: &Settings) -> io::Result<Child> {
             None => command.env_remove(name),
         };
     }
-    command
-        .args(&words[1..])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
+    command.args(&words[1..]);
+    system::spawn_worker(command)
 }
 
 /// Sends on the start of `stream`. The rest is read and dropped, so that the writer never blocks.

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Write},
+    io::{self, BufRead, BufReader, Write},
     marker::PhantomData,
     sync::{
         Mutex, OnceLock,
@@ -93,18 +93,18 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
 
 pub(crate) fn serve_parent<J: Job>() -> ! {
     system::become_expendable();
-    let Ok(channel) = system::take_stdout() else { system::exit_now(3) };
-    PARENT.get_or_init(|| Mutex::new(channel));
+    let Ok(channel) = system::take_channel() else { system::exit_now(3) };
+    PARENT.get_or_init(|| Mutex::new(channel.replies));
     // Unwinding would release OpenCL objects in an unknown state, which can hang.
     std::panic::set_hook(Box::new(|panic| {
         let _ = writeln!(io::stderr(), "{panic}");
         system::exit_now(101)
     }));
     let (sender, orders) = mpsc::channel();
-    // Standard input closes when the parent ends, however it ends, and this thread is free to
+    // The pipe of orders closes when the parent ends, however it ends, and this thread is free to
     // notice even while the driver hangs.
     thread::spawn(move || {
-        for line in io::stdin().lines().map_while(Result::ok) {
+        for line in BufReader::new(channel.orders).lines().map_while(Result::ok) {
             if line == STOP {
                 signals::interrupt();
             } else if sender.send(line).is_err() {

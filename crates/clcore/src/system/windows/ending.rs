@@ -1,0 +1,72 @@
+//! How a process ends: at once, with no dialog, and with a code that can be put in words.
+
+use std::process::ExitStatus;
+
+use windows_sys::Win32::System::{
+    Diagnostics::Debug::{
+        EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX,
+        SetErrorMode, SetUnhandledExceptionFilter,
+    },
+    Threading::{GetCurrentProcess, TerminateProcess},
+};
+
+/// Ends the process without telling its libraries, which is where drivers hang. Even the C
+/// runtime's `_exit` tells them.
+pub(crate) fn exit_now(code: u8) -> ! {
+    terminate(code.into())
+}
+
+fn terminate(code: u32) -> ! {
+    // SAFETY: nothing runs afterwards.
+    unsafe { TerminateProcess(GetCurrentProcess(), code) };
+    std::process::abort()
+}
+
+/// Makes a crash end this process at once, with the exception's code. Otherwise Windows would open
+/// a dialog or write a dump the size of the device, and the parent would take that for a hang.
+pub(crate) fn become_expendable() {
+    unsafe extern "system" fn on_crash(crash: *const EXCEPTION_POINTERS) -> i32 {
+        // SAFETY: Windows passes a valid record of the exception.
+        terminate(unsafe { (*(*crash).ExceptionRecord).ExceptionCode } as u32)
+    }
+    // SAFETY: the filter needs almost no stack, and takes no lock.
+    unsafe {
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+        SetUnhandledExceptionFilter(Some(on_crash));
+    }
+}
+
+/// How a process ended, in words.
+pub(crate) fn describe_exit(status: ExitStatus) -> String {
+    let code = status.code().unwrap_or_default() as u32;
+    let words = match code {
+        // Task Manager and `taskkill` give the first, and PowerShell's `Stop-Process` the second.
+        // A driver that calls `exit(1)` cannot be told from them.
+        1 | 0xFFFF_FFFF => "probably ended from outside",
+        0xC000_013A => "ended from outside by Ctrl-C",
+        // Older C runtimes give the first for `abort`, and newer ones the second.
+        3 | 0x4000_0015 => "aborted",
+        0xC000_0409 => "aborted, or a damaged stack",
+        101 => "a panic",
+        0x8000_0002 => "misaligned access",
+        0x8000_0003 => "breakpoint",
+        0xC000_0005 => "access violation",
+        0xC000_0006 => "a page could not be read",
+        0xC000_0017 | 0xC000_012D => "out of memory",
+        0xC000_001D | 0xC000_0096 => "illegal instruction",
+        0xC000_008D..=0xC000_0093 => "floating-point error",
+        0xC000_0094 => "division by zero",
+        0xC000_0095 => "integer overflow",
+        0xC000_00FD => "stack overflow",
+        0xC000_0135 | 0xC000_0139 | 0xC06D_007E | 0xC06D_007F => "a DLL is missing or too old",
+        0xC000_0142 => "a DLL failed to start",
+        0xC000_0374 => "heap corruption",
+        0xE06D_7363 | 0x2047_4343 => "uncaught C++ exception",
+        _ => return status.to_string(),
+    };
+    if code > 0xFFFF {
+        format!("{words}, code {code:#010X}")
+    } else {
+        format!("{words}, exit code {code}")
+    }
+}
