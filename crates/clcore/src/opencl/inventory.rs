@@ -176,7 +176,9 @@ impl Inventory {
             kind: self.tolerate(device.kind(), DeviceKind::Unknown),
             driver: self.tolerate(ask!(device, CL_DRIVER_VERSION), "unknown".into()),
             pci: PciAddress::of(device, has).map(|address| address.to_string()),
-            uuid: has("cl_khr_device_uuid").then(|| uuid(device)).flatten(),
+            uuid: (has("cl_khr_device_uuid") || has_core_uuid(device))
+                .then(|| uuid(device))
+                .flatten(),
         };
         DeviceEntry {
             index,
@@ -210,6 +212,14 @@ fn forget_shared_addresses(entries: &mut [DeviceEntry], handles: &[Device]) {
     for (entry, in_doubt) in entries.iter_mut().zip(doubts) {
         entry.identity.pci.take_if(|_| in_doubt);
     }
+}
+
+/// OpenCL 3.1 has the query without the extension. A version reads `OpenCL 3.1 anything`.
+fn has_core_uuid(device: &Device) -> bool {
+    let version: String = ask!(device, CL_DEVICE_VERSION).unwrap_or_default();
+    let numbers = version.split([' ', '.']).skip(1).take(2);
+    let numbers: Vec<u32> = numbers.map_while(|number| number.parse().ok()).collect();
+    numbers >= vec![3, 1]
 }
 
 /// Some drivers answer with zeros, which identify nothing.
