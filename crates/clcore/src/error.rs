@@ -81,14 +81,19 @@ impl Error {
 
     /// What to try next.
     pub fn hint(&self) -> &str {
+        self.hint_on(std::env::consts::OS)
+    }
+
+    /// The system is a value, so that every system's hints can be tested on one.
+    pub(crate) fn hint_on(&self, os: &str) -> &str {
         match self {
-            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if cfg!(target_os = "macos") => {
+            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if os == "macos" => {
                 "OpenCL is part of macOS, but a virtual machine may have no device for it; \
                  `devinfo doctor` says more"
             }
-            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if cfg!(windows) => {
-                "install the graphics driver from your GPU's vendor, which includes OpenCL; \
-                 `devinfo doctor` says more"
+            Self::NoLoader(_) | Self::NoDriver | Self::NoDevice(_) if os == "windows" => {
+                "install the graphics driver from your GPU's vendor, which includes OpenCL, or \
+                 Intel's CPU Runtime for OpenCL; `devinfo doctor` says more"
             }
             Self::NoLoader(_) => {
                 "install the loader and a driver, such as `sudo apt install ocl-icd-libopencl1 \
@@ -103,8 +108,11 @@ impl Error {
                 "run `devinfo doctor` to learn why, or install PoCL for the CPU \
                  (`sudo apt install pocl-opencl-icd`; `pocl` on Fedora and Arch)"
             }
-            Self::Call { status, .. } => status.hint(),
+            Self::Call { status, .. } => status.hint_on(os),
             Self::Cannot { hint, .. } => hint,
+            Self::Malformed(_) | Self::Crashed(_) if os == "macos" => {
+                "run `devinfo doctor` to test each device, and update macOS, which holds the driver"
+            }
             Self::Malformed(_) | Self::Crashed(_) => {
                 "run `devinfo doctor` to test each driver alone"
             }

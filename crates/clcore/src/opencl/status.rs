@@ -17,7 +17,18 @@ impl Status {
 
     /// What usually lies behind the code, and what to try.
     pub fn hint(self) -> &'static str {
+        self.hint_on(std::env::consts::OS)
+    }
+
+    pub(crate) fn hint_on(self, os: &str) -> &'static str {
         match self.0 {
+            -5 if os == "windows" => {
+                "the device ran out of memory or registers, or Windows reset it because a kernel \
+                 took too long; ask for a smaller size, and look in Event Viewer's System log"
+            }
+            -6 if matches!(os, "windows" | "macos") => {
+                "the host is out of memory; close other programs, or ask for a smaller size"
+            }
             -1 | -1001 => "no driver offers such a device; run `devinfo doctor`",
             -2 => {
                 "another program may hold the device exclusively; close it, or choose another --device"
@@ -211,6 +222,21 @@ mod tests {
         let is_about_size = |code| crate::Error::call("", "clFinish", code).is_about_size();
         assert!([-4, -5, -6, -12, -36, -61, -4242].into_iter().all(is_about_size));
         assert!(![-11, -30, -54, -59, -1130].into_iter().any(is_about_size));
+    }
+
+    #[test]
+    fn only_linux_gets_the_advice_for_linux() {
+        use crate::Error;
+        let is_for_linux = |error: &Error, os| {
+            let words = ["apt ", "sudo", "/etc", "dmesg", "PoCL", "checks the permissions"];
+            words.iter().any(|word| error.hint_on(os).contains(word))
+        };
+        let missing = [Error::NoLoader(String::new()), Error::NoDriver, Error::NoDevice(vec![])];
+        assert!(missing.iter().all(|error| is_for_linux(error, "linux")));
+        let calls = super::NAMES.iter().map(|(code, _)| Error::call("", "clFinish", *code));
+        for error in calls.chain(missing).chain([Error::Crashed(String::new())]) {
+            assert!(!is_for_linux(&error, "windows") && !is_for_linux(&error, "macos"), "{error}");
+        }
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub fn reconcile(
         (None, Opinion::Faulty { fault, .. }) => Some(fault),
         (on_device, Opinion::Clean) => on_device,
         (on_device, Opinion::NotInstalled) => {
-            notes.push("Races were not checked: Oclgrind is not installed.".into());
+            notes.push(super::oclgrind::not_installed_note(std::env::consts::OS));
             on_device
         }
         (on_device, Opinion::Failed { why }) => {

@@ -20,7 +20,7 @@ use super::{
     count::Recording,
     report::{KernelTrace, Model},
 };
-use crate::{attempt::Attempt, launch::Launch, worker::Job};
+use crate::{attempt::Attempt, check::oclgrind, launch::Launch, worker::Job};
 
 /// No further group is started once a sampled launch has run this many instructions, which take
 /// about a second.
@@ -53,6 +53,9 @@ pub struct Traced {
 
 impl Tracer {
     pub fn prepare(launcher: &Launcher<Job>) -> Result<Self> {
+        if let Some(refusal) = refusal_on(std::env::consts::OS) {
+            return Err(refusal);
+        }
         let plugin = Plugin::get()?;
         let known = Launch {
             global: vec![128],
@@ -85,6 +88,18 @@ impl Tracer {
     pub fn command(&self, listener: &Listener, watch: Watch) -> Vec<OsString> {
         command(&self.plugin, listener, watch)
     }
+}
+
+/// The recorder is a plug-in for Linux's Oclgrind, so no package can make it work elsewhere.
+fn refusal_on(os: &str) -> Option<Error> {
+    let linux = oclgrind::linux_on(os)?;
+    Some(Error::Cannot {
+        what: "tracing runs only on Linux".into(),
+        hint: format!(
+            "run memmodel {linux}, with the Ubuntu packages oclgrind, liboclgrind-dev, \
+             opencl-c-headers and g++; that needs no GPU, and `memmodel time` works here as it is"
+        ),
+    })
 }
 
 /// The counts are worked out in `known.cl`.
@@ -149,10 +164,8 @@ mod unsupported {
 
     impl Listener {
         pub fn open(_model: Model) -> Result<Self> {
-            Err(Error::Cannot {
-                what: "tracing does not run on this system".into(),
-                hint: "run memmodel under WSL or in a Linux container; it needs no GPU".into(),
-            })
+            let refusal = super::refusal_on(std::env::consts::OS);
+            Err(refusal.unwrap_or(Error::Unsupported("tracing runs only on Linux".into())))
         }
 
         pub fn path(&self) -> PathBuf {
@@ -167,6 +180,22 @@ mod unsupported {
 
         pub fn close(self) -> Result<Recording> {
             match self {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_systems_are_told_where_to_trace_and_check_races() {
+        assert!(refusal_on("linux").is_none());
+        for (os, place) in [("windows", "in WSL"), ("macos", "in a Linux container")] {
+            let refusal = refusal_on(os).unwrap();
+            for advice in [refusal.hint(), &oclgrind::not_installed_note(os)] {
+                assert!(advice.contains(place) && !advice.contains("apt "), "{advice}");
+            }
         }
     }
 }
