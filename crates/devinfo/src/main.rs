@@ -23,6 +23,7 @@ use cli::{Mode, Request};
 use worker::Job;
 
 fn main() {
+    doctor::serve_if_asked();
     app::run(cli::table(), run)
 }
 

@@ -30,7 +30,8 @@ fn was_asked(entry: &Value, name: &str) -> bool {
 
 #[test]
 fn opencl_3_1_needs_no_extension_for_its_core_queries() {
-    let entry = answering(&[(VERSION, b"OpenCL 3.1\0"), (0x106B, &[7; 16])]);
+    let entry = answering(&[(VERSION, b"OpenCL 3.1\0"), (0x106A, &[9; 16]), (0x106B, &[7; 16])]);
+    assert_eq!(entry["device"]["uuid"], "09090909-0909-0909-0909-090909090909");
     assert_eq!(entry["properties"]["CL_DRIVER_UUID_KHR"], "07070707-0707-0707-0707-070707070707");
     let older = run("--json").go().result();
     for name in [
@@ -206,4 +207,20 @@ fn a_query_of_fixed_size_takes_a_single_call() {
     let outcome = run("--json").faults("trace-properties").go();
     assert!(outcome.exits(0).result()["properties"]["CL_DEVICE_EXECUTION_CAPABILITIES"].is_array());
     assert_eq!(outcome.fired.iter().filter(|line| *line == "asked 4137").count(), 1);
+}
+
+/// Only the doctor on Windows starts this trial, but a driver is called in the same way here.
+#[test]
+fn a_driver_can_be_tried_without_the_loader() {
+    let folder = tempfile::tempdir().unwrap();
+    let answer_file = folder.path().join("answer");
+    let answer = |library: &str| -> Value {
+        let trial =
+            run("").env("DEVINFO_TRY_LIBRARY", library).env("DEVINFO_TRY_ANSWER", &answer_file);
+        trial.env("POCL_DEVICES", "pthread basic").go().exits(0);
+        serde_json::from_slice(&std::fs::read(&answer_file).unwrap()).unwrap()
+    };
+    assert_eq!(answer("libpocl.so.2")["Ok"], json!([1, 2]));
+    assert_eq!(answer("libm.so.6")["Err"], "it opens, but is not an OpenCL driver");
+    assert!(answer("libgone.so")["Err"].as_str().unwrap().contains("No such file"));
 }

@@ -5,7 +5,10 @@ use std::{env, fs, io, path::PathBuf};
 use clcore::{Error, Inventory, Result, worker::Launcher};
 use tempfile::TempDir;
 
-use super::loader::{Configured, Loader};
+use super::{
+    loader::{Configured, Loader},
+    system::System,
+};
 use crate::worker::Job;
 
 #[derive(Clone, Debug)]
@@ -180,6 +183,10 @@ pub fn try_each(launcher: &Launcher<Job>, loader: Loader) -> Result<Vec<Driver>>
 
 /// Finds out which drivers are to blame for `failure`, with which the listing of all ended.
 pub fn isolate(launcher: &Launcher<Job>, failure: Error) -> Result<Isolation> {
+    // Elsewhere the loader cannot be told to leave a driver out.
+    if !System::here().has_driver_files() {
+        return Err(failure);
+    }
     let Ok(bare) = list_with(launcher, [])? else { return Err(failure) };
     let drivers = try_each(launcher, Loader::at(bare.loader.as_deref()))?;
     // Add the sound drivers back one at a time, those with the most devices first.

@@ -7,13 +7,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clcore::{Error, Identity, Inventory, Result, worker::Launcher};
+use clcore::{
+    Error, Identity, Inventory, Result,
+    worker::{Launcher, SHORT_TIMEOUT},
+};
 
 use super::{
     bus::{self, Gpu},
     drivers::{self, Driver, Isolation},
     loader::{self, Loader},
-    system::System,
+    system::{Family, System},
+    windows,
 };
 use crate::{
     report::Abilities,
@@ -21,7 +25,7 @@ use crate::{
     worker::{Event, Job},
 };
 
-const VARIABLES: [&str; 11] = [
+const VARIABLES: [&str; 12] = [
     "OCL_ICD_VENDORS",
     "OPENCL_VENDOR_PATH",
     "OCL_ICD_FILENAMES",
@@ -33,6 +37,7 @@ const VARIABLES: [&str; 11] = [
     "ROCR_VISIBLE_DEVICES",
     "ZE_AFFINITY_MASK",
     "TMPDIR",
+    "TMP",
 ];
 pub const POCL: &str = "Portable Computing Language";
 pub const NVIDIA_LIBRARY: &str = "libnvidia-opencl.so.1";
@@ -47,6 +52,8 @@ pub struct Facts {
     /// How many driver files the system's own folder has, whatever the variables say.
     pub system_driver_files: usize,
     pub drivers: Vec<Driver>,
+    /// What stands in for `drivers` and `gpus` on Windows.
+    pub windows: windows::Installed,
     pub isolation: Option<Isolation>,
     pub inventory: Inventory,
     pub platforms: Vec<PlatformFacts>,
@@ -95,13 +102,34 @@ pub struct Node {
 
 impl Facts {
     pub fn gather(launcher: &Launcher<Job>) -> Result<Self> {
+        let system = System::here();
         let mut facts = Self {
+            system,
             variables: VARIABLES
                 .iter()
                 .filter_map(|&name| Some((name, env::var(name).ok()?)))
                 .collect(),
+            temporary_folder_fails: tempfile::tempdir().is_err(),
+            ..if system.has_driver_files() { Self::from_linux_files() } else { Self::default() }
+        };
+        if system.family == Family::Windows {
+            let patience = launcher.settings.timeout.unwrap_or(SHORT_TIMEOUT);
+            facts.windows = windows::Installed::gather(patience)?;
+        }
+        match drivers::probe(Survey::open(launcher))? {
+            Ok(survey) => facts.ask_drivers(launcher, survey)?,
+            Err(Error::NoLoader(reason)) => facts.loader_error = Some(reason),
+            Err(failure) => {
+                facts.isolation =
+                    Some(Isolation { failure, drivers: Vec::new(), conflicting: Vec::new() })
+            }
+        }
+        Ok(facts)
+    }
+
+    fn from_linux_files() -> Self {
+        Self {
             system_driver_files: loader::files_in(Path::new(loader::SYSTEM_FOLDER)).len(),
-            system: System::here(),
             gpus: bus::gpus_in(Path::new("/sys/bus/pci/devices")),
             nodes: nodes(),
             in_container: ["/.dockerenv", "/run/.containerenv"]
@@ -114,29 +142,14 @@ impl Facts {
             wsl_has_intel_gpu: bus::entries(Path::new("/usr/lib/wsl/drivers"))
                 .iter()
                 .any(|folder| folder.to_string_lossy().contains("/iigd")),
-            temporary_folder_fails: tempfile::tempdir().is_err(),
             ..Self::default()
-        };
-        match drivers::probe(Survey::open(launcher))? {
-            Ok(survey) => facts.ask_drivers(launcher, survey)?,
-            Err(Error::NoLoader(reason)) => facts.loader_error = Some(reason),
-            Err(failure) => {
-                facts.isolation =
-                    Some(Isolation { failure, drivers: Vec::new(), conflicting: Vec::new() })
-            }
         }
-        Ok(facts)
     }
 
     fn ask_drivers(&mut self, launcher: &Launcher<Job>, mut survey: Survey) -> Result<()> {
         let inventory = survey.runner.inventory().clone();
         self.loader.clone_from(&inventory.loader);
-        self.loader_kind = Loader::at(self.loader.as_deref());
         self.isolation = survey.isolation.take();
-        self.drivers = match &self.isolation {
-            Some(isolation) => isolation.drivers.clone(),
-            None => drivers::try_each(launcher, self.loader_kind)?,
-        };
         for platform in &inventory.platforms {
             let error = platform.error.as_ref().map(ToString::to_string);
             self.platforms.push(PlatformFacts {
@@ -160,9 +173,21 @@ impl Facts {
                 });
             }
         }
-        self.nvidia_library_loads = drivers::load_error(launcher, NVIDIA_LIBRARY)?.is_none();
-        self.pocl_needs_cache = pocl_needs_cache(launcher, &inventory)?;
         self.inventory = inventory;
+        if self.system.has_driver_files() {
+            self.try_driver_files(launcher)?;
+        }
+        Ok(())
+    }
+
+    fn try_driver_files(&mut self, launcher: &Launcher<Job>) -> Result<()> {
+        self.loader_kind = Loader::at(self.loader.as_deref());
+        self.drivers = match &self.isolation {
+            Some(isolation) => isolation.drivers.clone(),
+            None => drivers::try_each(launcher, self.loader_kind)?,
+        };
+        self.nvidia_library_loads = drivers::load_error(launcher, NVIDIA_LIBRARY)?.is_none();
+        self.pocl_needs_cache = pocl_needs_cache(launcher, &self.inventory)?;
         Ok(())
     }
 

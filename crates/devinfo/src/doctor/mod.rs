@@ -11,8 +11,10 @@ pub mod shell;
 mod system;
 #[cfg(test)]
 mod tests;
+mod windows;
 
 pub use diagnose::shared_mark;
+pub use windows::alone::serve_if_asked;
 
 use clcore::{Result, Selector, app::App, worker::Launcher};
 use serde_json::json;
@@ -72,5 +74,5 @@ pub fn warnings(survey: &Survey) -> Vec<Finding> {
         survey.runner.inventory().devices().map(|entry| &entry.identity).collect();
     let broken =
         survey.isolation.iter().flat_map(|found| diagnose::broken_drivers(System::here(), found));
-    broken.chain(diagnose::duplicates(&devices)).collect()
+    broken.chain(diagnose::duplicates(System::here(), &devices)).collect()
 }

@@ -2,7 +2,7 @@
 
 use clcore::text::{self, Page, clean};
 
-use super::{drivers::Alone, facts::Facts, shell};
+use super::{drivers::Alone, facts::Facts, shell, windows::State};
 use crate::report::Finding;
 
 pub fn report(page: Page, facts: &Facts, found: &[Finding]) -> String {
@@ -21,22 +21,28 @@ pub fn report(page: Page, facts: &Facts, found: &[Finding]) -> String {
 /// A line for each link from the loader to a running kernel.
 fn chain(page: Page, facts: &Facts) -> String {
     let mut out = String::new();
-    let mut link = |name: &str, good: bool, detail: &str| {
-        let mark = text::verdict(if good { "ok  " } else { "FAIL" }, good);
+    // A link that was not tested is neither good nor bad.
+    let mut judged_link = |name: &str, good: Option<bool>, detail: &str| {
+        let verdict = |good| text::verdict(if good { "ok  " } else { "FAIL" }, good).to_string();
+        let mark = good.map_or("--  ".into(), verdict);
         out += &page.wrap(&format!("{mark} {name:<9}"), &" ".repeat(14), detail);
     };
     let loader = facts.loader_error.as_deref().or(facts.loader.as_deref()).unwrap_or("found");
-    link("loader", facts.loader_error.is_none(), loader);
+    judged_link("loader", Some(facts.loader_error.is_none()), loader);
     for driver in &facts.drivers {
-        let outcome = match &driver.alone {
-            Alone::Lists { platforms: 0, .. } => "loads, and offers no platform",
-            Alone::Lists { .. } => "loads",
-            Alone::DoesNotLoad(_) => "does not load",
-            Alone::Misspelled { .. } => "is misspelled",
-            Alone::Breaks(_) => "crashes or hangs",
-        };
-        link("driver", driver.works_alone(), &format!("{} {outcome}", driver.name()));
+        let detail = format!("{} {}", driver.name(), describe(&driver.alone));
+        judged_link("driver", Some(driver.works_alone()), &detail);
     }
+    for entry in &facts.windows.entries {
+        let (good, outcome) = match &entry.state {
+            State::Off => (None, "is switched off"),
+            State::Untried => (None, "could not be tried alone"),
+            State::Gone => (Some(false), "does not exist"),
+            State::Tried(alone) => (Some(matches!(alone, Alone::Lists { .. })), describe(alone)),
+        };
+        judged_link("driver", good, &format!("{} {outcome}", entry.name()));
+    }
+    let mut link = |name: &str, good: bool, detail: &str| judged_link(name, Some(good), detail);
     for node in &facts.nodes {
         let outcome = node.error.map_or("opens".into(), |error| format!("gives: {error}"));
         link("node", node.error.is_none(), &format!("{} {outcome}", node.path));
@@ -61,6 +67,16 @@ fn chain(page: Page, facts: &Facts) -> String {
     }
     // A long path may not fit beside its label.
     page.fold(&out)
+}
+
+fn describe(alone: &Alone) -> &'static str {
+    match alone {
+        Alone::Lists { platforms: 0, .. } => "loads, and offers no platform",
+        Alone::Lists { .. } => "loads",
+        Alone::DoesNotLoad(_) => "does not load",
+        Alone::Misspelled { .. } => "is misspelled",
+        Alone::Breaks(_) => "crashes or hangs",
+    }
 }
 
 pub fn findings(page: Page, found: &[Finding]) -> String {

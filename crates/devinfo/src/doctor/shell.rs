@@ -2,14 +2,21 @@
 
 use clcore::text::{Page, clean};
 
-const CONTINUATION: &str = " \\";
+/// On Windows the fixes are for PowerShell.
+const CONTINUATION: &str = if cfg!(windows) { " `" } else { " \\" };
 
 pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
+/// PowerShell takes curly quotation marks for straight ones, and any of them doubled for itself.
+pub fn powershell_quoted(word: &str) -> String {
+    let doubled = |word: String, mark: &str| word.replace(mark, &mark.repeat(2));
+    format!("'{}'", ["'", "‘", "’", "‚", "‛"].into_iter().fold(word.into(), doubled))
+}
+
 /// `line` behind `label`, in a form that can be pasted. Where it is too long for a terminal, the
-/// command goes on after a backslash, and its comment gets lines of its own.
+/// command goes on in the next line, and its comment gets lines of its own.
 pub fn lay_out(page: Page, label: &str, line: &str) -> String {
     let line = clean(line);
     let whole = format!("{label}{line}");

@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use super::shell::quoted;
+use super::shell::{powershell_quoted, quoted};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Family {
@@ -127,6 +127,31 @@ impl System {
         !matches!(self.family, Family::Windows | Family::MacOs)
     }
 
+    /// `word` as one word of this system's shell, which on Windows is PowerShell.
+    pub fn quoted(self, word: &str) -> String {
+        if self.family == Family::Windows { powershell_quoted(word) } else { quoted(word) }
+    }
+
+    /// A line of shell that sets a variable to `value`, which must need no escaping.
+    pub fn set(self, name: &str, value: &str) -> String {
+        match self.family {
+            Family::Windows => format!("$env:{name} = '{value}'"),
+            _ => format!("export {name}={value}"),
+        }
+    }
+
+    pub fn unset(self, name: &str) -> String {
+        match self.family {
+            Family::Windows => format!("Remove-Item Env:{name}"),
+            _ => format!("unset {name}"),
+        }
+    }
+
+    /// The variable that names the folder for temporary files.
+    pub fn temporary_variable(self) -> &'static str {
+        if self.family == Family::Windows { "TMP" } else { "TMPDIR" }
+    }
+
     /// What goes before a command that needs root.
     pub fn sudo(self) -> &'static str {
         if self.is_root { "" } else { "sudo " }
@@ -134,6 +159,11 @@ impl System {
 
     /// A line of shell that installs `package`. Where none is known, it is only a comment.
     pub fn install(self, package: Package) -> String {
+        if self.family == Family::Windows && package == Package::Pocl {
+            return "# install the driver from your GPU's maker, or, to run on the CPU, Intel's \
+                    \"CPU Runtime for OpenCL Applications\" from intel.com"
+                .into();
+        }
         if !self.has_driver_files() {
             return self.update_drivers().into();
         }

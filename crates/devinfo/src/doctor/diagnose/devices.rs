@@ -7,7 +7,7 @@ use crate::{
     doctor::{
         facts::{DeviceFacts, Facts},
         loader::SYSTEM_FOLDER,
-        system::Package,
+        system::{Family, Package, System},
     },
     report::Finding,
 };
@@ -59,7 +59,9 @@ fn shortfall(facts: &Facts, device: &DeviceFacts) -> Option<Finding> {
 fn another_device(facts: &Facts) -> String {
     let is_whole = |device: &&DeviceFacts| device.works() && !device.abilities.lacks_int64;
     match facts.devices.iter().find(is_whole) {
-        Some(whole) => format!("export CL_DEVICE={}   # a device that has it", whole.identity.id),
+        Some(whole) => {
+            facts.system.set("CL_DEVICE", &whole.identity.id) + "   # a device that has it"
+        }
         None => facts.system.install(Package::Pocl),
     }
 }
@@ -67,6 +69,7 @@ fn another_device(facts: &Facts) -> String {
 fn reinstall_driver(facts: &Facts, device: &DeviceFacts) -> String {
     match &device.library {
         Some(library) => facts.system.reinstall(library),
+        None if !facts.system.has_driver_files() => facts.system.update_drivers().into(),
         None => "# update or reinstall its driver".into(),
     }
 }
@@ -82,7 +85,8 @@ fn after_failure(facts: &Facts, device: &DeviceFacts) -> String {
 }
 
 pub fn listed_twice(facts: &Facts) -> Vec<Finding> {
-    duplicates(&facts.devices.iter().map(|device| &device.identity).collect::<Vec<_>>())
+    let devices: Vec<_> = facts.devices.iter().map(|device| &device.identity).collect();
+    duplicates(facts.system, &devices)
 }
 
 /// What shows that two entries are one device. A name does not: two cards of a model share it.
@@ -103,7 +107,7 @@ pub fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
     addresses.map(|(address, _)| format!("PCI address {address}"))
 }
 
-pub fn duplicates(devices: &[&Identity]) -> Vec<Finding> {
+pub fn duplicates(system: System, devices: &[&Identity]) -> Vec<Finding> {
     let duplicate = |(n, later): (usize, &&Identity)| {
         let (first, evidence) =
             devices[..n].iter().find_map(|first| Some((first, shared_mark(first, later)?)))?;
@@ -111,13 +115,15 @@ pub fn duplicates(devices: &[&Identity]) -> Vec<Finding> {
             "Devices {} and {} are the same one: both have the {evidence}.",
             first.id, later.id
         );
-        Some(finding(
-            "duplicate_device",
-            message,
-            format!(
+        let fix = match system.family {
+            Family::Windows | Family::MacOs => {
+                system.set("CL_DEVICE", &first.id) + "   # the tools then use only the first"
+            }
+            _ => format!(
                 "grep . \"${{OCL_ICD_VENDORS:-{SYSTEM_FOLDER}}}\"/*.icd   # remove the file that you do not want"
             ),
-        ))
+        };
+        Some(finding("duplicate_device", message, fix))
     };
     devices.iter().enumerate().filter_map(duplicate).collect()
 }

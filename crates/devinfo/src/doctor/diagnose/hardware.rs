@@ -7,7 +7,6 @@ use crate::{
     doctor::{
         bus::{Gpu, Vendor},
         facts::{Facts, POCL},
-        shell::quoted,
         system::Package,
     },
     report::Finding,
@@ -77,8 +76,8 @@ pub fn masks(facts: &Facts) -> Vec<Finding> {
         let value = facts.variables.get(name).filter(|_| hides)?;
         Some(finding(
             "masked",
-            format!("{name}={} may hide the missing devices.", quoted(value)),
-            format!("unset {name}"),
+            format!("{name}={} may hide the missing devices.", facts.system.quoted(value)),
+            facts.system.unset(name),
         ))
     };
     masks.into_iter().filter_map(masked).collect()
@@ -86,11 +85,11 @@ pub fn masks(facts: &Facts) -> Vec<Finding> {
 
 pub fn platform_errors(facts: &Facts) -> Vec<Finding> {
     let unlisted = facts.platforms.iter().filter_map(|platform| {
-        let message = format!(
-            "{}: {}. Denied access to a device node can look like this.",
-            platform.name,
-            platform.error.as_ref()?
-        );
+        let failure = format!("{}: {}.", platform.name, platform.error.as_ref()?);
+        if !facts.system.has_driver_files() {
+            return Some(finding("platform_error", failure, facts.system.update_drivers()));
+        }
+        let message = format!("{failure} Denied access to a device node can look like this.");
         Some(finding("platform_error", message, "id; ls -l /dev/kfd /dev/dri /dev/nvidia*"))
     });
     unlisted.collect()

@@ -3,22 +3,26 @@
 
 mod devices;
 mod hardware;
+mod macos;
 mod software;
+mod windows;
 
 use clcore::DeviceKind;
 
 use super::{
     bus::{Gpu, Vendor},
     facts::{DeviceFacts, Facts},
-    shell::quoted,
-    system::Package,
+    system::{Family, Package},
+    windows::Adapter,
 };
 use crate::report::Finding;
 pub use devices::{duplicates, shared_mark};
 pub use software::broken_drivers;
 
-/// In the order of the chain, so that the first finding is the first break.
-const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
+type Rule = fn(&Facts) -> Vec<Finding>;
+
+/// Each list is in the order of the chain, so that the first finding is the first break.
+const LINUX_RULES: &[Rule] = &[
     software::loader,
     software::overrides,
     software::wsl,
@@ -35,9 +39,29 @@ const RULES: &[fn(&Facts) -> Vec<Finding>] = &[
     devices::shortfalls,
     devices::listed_twice,
 ];
+const WINDOWS_RULES: &[Rule] = &[
+    windows::loader,
+    windows::broken_drivers,
+    windows::entries,
+    windows::basic_adapters,
+    windows::no_driver,
+    hardware::masks,
+    hardware::platform_errors,
+    windows::unserved_adapters,
+    devices::shortfalls,
+    devices::listed_twice,
+];
+const MACOS_RULES: &[Rule] =
+    &[macos::framework, hardware::platform_errors, devices::shortfalls, devices::listed_twice];
 
 pub fn all(facts: &Facts) -> Vec<Finding> {
-    let mut findings: Vec<_> = RULES.iter().flat_map(|rule| rule(facts)).collect();
+    let system = facts.system;
+    let rules = match system.family {
+        Family::Windows => WINDOWS_RULES,
+        Family::MacOs => MACOS_RULES,
+        _ => LINUX_RULES,
+    };
+    let mut findings: Vec<_> = rules.iter().flat_map(|rule| rule(facts)).collect();
     if findings.is_empty() && facts.devices.is_empty() {
         let message = "The drivers load, and none of them offers a device for this machine.".into();
         findings.push(finding("no_device", message, facts.system.install(Package::Pocl)));
@@ -45,11 +69,13 @@ pub fn all(facts: &Facts) -> Vec<Finding> {
     // Compilers write temporary files, and so do some of the fixes.
     let needs_folder =
         |found: &Finding| found.code == "compiler_broken" || found.fix.contains("mktemp");
+    let variable = system.temporary_variable();
     if let Some(place) = findings.iter().position(needs_folder)
-        && let Some(folder) = facts.variables.get("TMPDIR").filter(|_| facts.temporary_folder_fails)
+        && let Some(folder) = facts.variables.get(variable).filter(|_| facts.temporary_folder_fails)
     {
-        let message = format!("TMPDIR={} is not a folder that can be written to.", quoted(folder));
-        findings.insert(place, finding("temporary_folder", message, "unset TMPDIR"));
+        let folder = system.quoted(folder);
+        let message = format!("{variable}={folder} is not a folder that can be written to.");
+        findings.insert(place, finding("temporary_folder", message, system.unset(variable)));
     }
     findings
 }
@@ -76,6 +102,11 @@ impl Facts {
         self.gpus.iter().filter(|gpu| !self.serves(gpu.vendor))
     }
 
+    fn unserved_adapters(&self) -> impl Iterator<Item = &Adapter> {
+        let is_unserved = |adapter: &&Adapter| adapter.vendor.is_some_and(|own| !self.serves(own));
+        self.windows.adapters.iter().filter(is_unserved)
+    }
+
     fn serves(&self, vendor: Vendor) -> bool {
         self.devices.iter().any(|DeviceFacts { identity: device, .. }| {
             let names = format!("{} {}", device.name, device.platform).to_uppercase();
@@ -91,10 +122,13 @@ impl Facts {
 
     fn misses(&self, vendor: Vendor) -> bool {
         self.unserved().any(|gpu| gpu.vendor == vendor)
+            || self.unserved_adapters().any(|adapter| adapter.vendor == Some(vendor))
     }
 
     fn misses_something(&self) -> bool {
-        self.devices.is_empty() || self.unserved().next().is_some()
+        self.devices.is_empty()
+            || self.unserved().next().is_some()
+            || self.unserved_adapters().next().is_some()
     }
 
     /// A line of shell that gets `gpu` its driver.

@@ -43,8 +43,7 @@ pub fn loader(facts: &Facts) -> Vec<Finding> {
 }
 
 pub fn overrides(facts: &Facts) -> Vec<Finding> {
-    if facts.loader_error.is_some() || !facts.misses_something() || !facts.system.has_driver_files()
-    {
+    if facts.loader_error.is_some() || !facts.misses_something() {
         return Vec::new();
     }
     let loader = facts.loader_kind;
@@ -122,11 +121,7 @@ pub fn driver_files(facts: &Facts) -> Vec<Finding> {
         found.push(finding("nvidia_icd_missing", message, fix));
     }
     if facts.system_driver_files == 0 && facts.drivers.is_empty() && facts.platforms.is_empty() {
-        let message = if facts.system.has_driver_files() {
-            format!("No driver is installed: {SYSTEM_FOLDER} has no .icd file.")
-        } else {
-            "The system offers no OpenCL driver.".into()
-        };
+        let message = format!("No driver is installed: {SYSTEM_FOLDER} has no .icd file.");
         let fix = match facts.gpus.first() {
             Some(gpu) => facts.driver_for(gpu),
             None => facts.system.install(Package::Pocl),
@@ -207,11 +202,7 @@ pub fn broken_drivers(system: System, isolation: &Isolation) -> Vec<Finding> {
     if found.is_empty() {
         let message =
             format!("Listing failed ({}), and no single driver repeats it.", isolation.failure);
-        let fix = if system.has_driver_files() {
-            "unset OPENCL_LAYERS LD_PRELOAD; devinfo doctor"
-        } else {
-            system.update_drivers()
-        };
+        let fix = "unset OPENCL_LAYERS LD_PRELOAD; devinfo doctor";
         found.push(finding("listing_failed", message, fix));
     }
     found

@@ -1,5 +1,7 @@
 //! Each cause, as the facts that it leaves.
 
+mod other_systems;
+
 use std::io::ErrorKind;
 
 use clcore::Error;
@@ -241,7 +243,7 @@ fn a_gpu_that_nothing_serves_even_beside_its_makers_cpu() {
 fn twins_are_not_duplicates() {
     let [first, twin, again] = [("0:0", "a"), ("0:1", "b"), ("1:0", "a")]
         .map(|(id, pci)| device(id, "RTX", "gpu", Some(pci)).identity);
-    let found = diagnose::duplicates(&[&first, &twin, &again]);
+    let found = diagnose::duplicates(System::default(), &[&first, &twin, &again]);
     assert!(found.len() == 1 && found[0].message.contains("0:0 and 1:0"), "{found:?}");
 }
 
@@ -280,21 +282,6 @@ fn each_distribution_gets_its_own_package_manager() {
     }
     let as_root = System { family: Family::Ubuntu, is_root: true };
     assert_eq!(as_root.install(Package::Nvidia), "ubuntu-drivers install");
-}
-
-#[test]
-fn windows_and_macos_hear_nothing_of_linux() {
-    for family in [Family::Windows, Family::MacOs] {
-        let system = System { family, is_root: false };
-        let mut failing = device("0:0", "Radeon", "gpu", None);
-        failing.fault = Some(Error::TimedOut(1.0));
-        let no_driver = Facts { system, ..Facts::default() };
-        for facts in [no_driver, Facts { system, devices: vec![failing], ..with_pocl_and(None) }] {
-            let said = format!("{:?}", diagnose::all(&facts));
-            assert!(said.contains("update"), "{said}");
-            assert!(!said.contains("/etc") && !said.contains("sudo"), "{said}");
-        }
-    }
 }
 
 #[test]
