@@ -8,7 +8,9 @@ use std::{
     ffi::{OsStr, c_char, c_void},
     fs,
     process::{Command, ExitStatus, Stdio},
-    ptr, thread,
+    ptr,
+    sync::mpsc,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -21,6 +23,8 @@ use crate::doctor::drivers::Alone;
 /// anything, so the answer cannot go to standard output.
 const LIBRARY_VARIABLE: &str = "DEVINFO_TRY_LIBRARY";
 const ANSWER_VARIABLE: &str = "DEVINFO_TRY_ANSWER";
+/// The seconds after which the copy ends itself, in case the doctor was killed while it waited.
+const LIFETIME_VARIABLE: &str = "DEVINFO_TRY_LIFETIME";
 const CL_DEVICE_TYPE_ALL: u64 = 0xFFFF_FFFF;
 
 /// A platform points to its driver's table of functions, of which this is the start.
@@ -46,6 +50,7 @@ pub fn try_driver(library: &str, patience: Duration) -> Result<Option<Alone>> {
         Command::new(devinfo)
             .env(LIBRARY_VARIABLE, library)
             .env(ANSWER_VARIABLE, &answer_file)
+            .env(LIFETIME_VARIABLE, patience.as_secs().saturating_add(10).to_string())
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
@@ -94,9 +99,23 @@ fn crashed(status: ExitStatus) -> Alone {
 pub fn serve_if_asked() {
     let Some(library) = env::var_os(LIBRARY_VARIABLE) else { return };
     let Some(answer_file) = env::var_os(ANSWER_VARIABLE) else { return };
+    if let Some(seconds) = env::var(LIFETIME_VARIABLE).ok().and_then(|text| text.parse().ok()) {
+        end_after(Duration::from_secs(seconds));
+    }
     let answer = serde_json::json!(ask(&library));
     let written = fs::write(answer_file, answer.to_string());
     std::process::exit(written.is_err().into());
+}
+
+/// No thread can start while a DLL hangs in its initialiser, so this waits until its own has.
+fn end_after(lifetime: Duration) {
+    let (started, has_started) = mpsc::channel();
+    thread::spawn(move || {
+        let _ = started.send(());
+        thread::sleep(lifetime);
+        std::process::abort();
+    });
+    let _ = has_started.recv();
 }
 
 fn ask(library: &OsStr) -> Answer {
@@ -140,6 +159,13 @@ fn ask(library: &OsStr) -> Answer {
 fn open(name: &OsStr) -> std::result::Result<Library, libloading::Error> {
     use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH};
     windows_link::link!("kernel32.dll" "system" fn SetErrorMode(mode: u32) -> u32);
+    windows_link::link!("kernel32.dll" "system"
+        fn SetUnhandledExceptionFilter(filter: extern "system" fn(*const c_void) -> i32) -> usize);
+    /// The process then ends with the exception's code, and no debugger is offered.
+    extern "system" fn end_quietly(_exception: *const c_void) -> i32 {
+        const EXCEPTION_EXECUTE_HANDLER: i32 = 1;
+        EXCEPTION_EXECUTE_HANDLER
+    }
     /// `SEM_FAILCRITICALERRORS` and `SEM_NOGPFAULTERRORBOX`.
     const NO_DIALOGS: u32 = 0x1 | 0x2;
     let is_absolute = std::path::Path::new(name).is_absolute();
@@ -147,6 +173,7 @@ fn open(name: &OsStr) -> std::result::Result<Library, libloading::Error> {
     // SAFETY: this runs the library's initialisers, in a process that exists for that purpose.
     unsafe {
         SetErrorMode(NO_DIALOGS);
+        SetUnhandledExceptionFilter(end_quietly);
         windows::Library::load_with_flags(name, flags).map(Library::from)
     }
 }
