@@ -6,7 +6,7 @@ mod render;
 mod report;
 mod worker;
 
-use std::{cell::Cell, path::Path};
+use std::path::Path;
 
 use clcore::{
     Error, Result,
@@ -54,12 +54,10 @@ fn show(app: &mut App<Job>, file: &Path) -> Result<()> {
 fn run_on_all(app: &mut App<Job>, Order { job, at_once, prometheus }: Order) -> Result<()> {
     let prometheus = prometheus.as_deref().map(Output::prepare).transpose()?;
     let task = job.task;
-    let is_alone = Cell::new(true);
     let make_job = |devices: usize| {
         if devices == 1 {
             return job;
         }
-        is_alone.set(false);
         warn_of_filling(&format!("{devices} devices at once"));
         Job { shared_host: Some(Host::now(devices as u64)), ..job }
     };
@@ -67,7 +65,7 @@ fn run_on_all(app: &mut App<Job>, Order { job, at_once, prometheus }: Order) -> 
     let outcome = app.for_each_run(at_once, make_job, |app, run, device| {
         let mut ending =
             Ending { device: device.identity.clone(), figures: None, has_passed: false };
-        let outcome = report_on(app, run, task, is_alone.get(), &mut ending);
+        let outcome = report_on(app, run, task, &mut ending);
         endings.push(ending);
         outcome
     });
@@ -81,15 +79,7 @@ fn run_on_all(app: &mut App<Job>, Order { job, at_once, prometheus }: Order) -> 
         }
         Task::Measure | Task::Hold(_) => Ok(()),
     };
-    match (outcome, written) {
-        // A closed pipe exits 0, and so must not hide that the file is stale.
-        (Ok(()) | Err(Error::PipeClosed), Err(unwritten)) => Err(unwritten),
-        (Err(error), Err(unwritten)) => {
-            app::notice("warning", &unwritten.to_string());
-            Err(error)
-        }
-        (outcome, Ok(())) => outcome.and(printed),
-    }
+    app::outcome_with_file(outcome, written).and(printed)
 }
 
 fn warn_of_filling(what: &str) {
@@ -98,14 +88,9 @@ fn warn_of_filling(what: &str) {
 
 /// Reports the figures that were reached, however the job ends, and leaves them in `ending`. The
 /// events of a device that is not alone come only when its run is over, too late for any notice.
-fn report_on(
-    app: &mut App<Job>,
-    run: Run<Job>,
-    task: Task,
-    is_alone: bool,
-    ending: &mut Ending,
-) -> Result<()> {
+fn report_on(app: &mut App<Job>, run: Run<Job>, task: Task, ending: &mut Ending) -> Result<()> {
     let identity = &ending.device;
+    let is_alone = run.is_alone();
     if is_alone {
         warn_of_filling(&identity.to_string());
     }

@@ -15,6 +15,7 @@ mod render;
 mod report;
 mod saved;
 mod sweeps;
+mod wording;
 mod worker;
 
 use clcore::{Error, app, cli::Args};

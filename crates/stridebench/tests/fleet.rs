@@ -238,6 +238,74 @@ fn a_cards_latest_result_counts_and_sweeps_do_not_hide_its_check() {
 }
 
 #[test]
+fn a_card_that_its_hosts_newest_run_lacks_is_missing() {
+    let yesterday = nodes(&[(H100, 4)]);
+    let with_today = |change: fn(&mut Vec<Value>)| {
+        let mut today = yesterday[0].clone();
+        today["started_at"] = json!("2025-01-02T00:00:00Z");
+        change(today["results"].as_array_mut().unwrap());
+        fleet(&yesterday, "").file("all/a.json", today.to_string())
+    };
+    names(with_today(|cards| drop(cards.remove(2))), &["n00 0:2 missing"]);
+    // One card was checked again by itself.
+    names(with_today(|cards| cards.truncate(1)), &[]);
+    let replaced = names(with_today(|cards| cards[2]["device"]["uuid"] = json!("new")), &[]);
+    assert_eq!(replaced.json()["models"][0]["cards"], 4);
+}
+
+#[test]
+fn a_stray_model_does_not_make_a_type_of_node() {
+    let mut nodes = nodes(&[(H100, 4); 8]);
+    nodes[7]["results"][3] = check("A100", 3);
+    names(fleet(&nodes, ""), &["n07 missing"]).prints("has 3 of 4");
+    nodes[6]["results"][3] = check("A100", 3);
+    names(fleet(&nodes, ""), &[]);
+}
+
+#[test]
+fn all_of_a_kind_selects_only_that_kind() {
+    let mut nodes = nodes(&[(H100, 2)]);
+    nodes[0]["results"][1]["device"]["type"] = json!("cpu");
+    condemn(&mut nodes[0]["results"][1], "wrong_data");
+    names(fleet(&nodes, "-d all:gpu"), &[]);
+    names(fleet(&nodes, "-d all:cpu"), &["n00 0:1 failed"]);
+}
+
+#[test]
+fn a_cached_or_absent_figure_is_mentioned_and_not_compared() {
+    let mut nodes = nodes(&[(H100, 1); 4]);
+    for node in &mut nodes[..3] {
+        node["results"][0]["to_device_gb_per_s"] = json!(50.0);
+    }
+    let note = "n03 0000:00:00.0 has no figure for transfers";
+    names(fleet(&nodes, ""), &[]).complains(note).prints(note);
+
+    nodes.truncate(2);
+    nodes[0]["results"][0]["array"] = json!({ "bytes": 1 << 20, "cached": true, "shrunk": false });
+    scale(&mut nodes[0]["results"][0]["gb_per_s"], 3.0);
+    names(fleet(&nodes, ""), &[]).complains("used another size for bandwidth");
+}
+
+#[test]
+fn a_narrow_link_is_a_fault_unless_most_cards_have_one() {
+    let with_narrow = |narrow: usize| {
+        let mut nodes = nodes(&[(H100, 1); 3]);
+        for node in &mut nodes[..narrow] {
+            condemn(&mut node["results"][0], "narrow_link");
+            node["results"][0]["verdict"] = json!("slow");
+        }
+        nodes
+    };
+    names(fleet(&with_narrow(1), ""), &["n00 0:0 slow"]);
+    let mut nodes = with_narrow(3);
+    names(fleet(&nodes, ""), &[]);
+    nodes[1]["results"][0]["problems"].as_array_mut().unwrap().push(json!({ "code": "slow" }));
+    nodes[2]["results"][0] = check(H100, 0);
+    condemn(&mut nodes[2]["results"][0], "of_a_later_version");
+    names(fleet(&nodes, ""), &["n01 0:0 slow", "n02 0:0 failed"]).prints("It saw of_a_later");
+}
+
+#[test]
 fn merged_appended_and_foreign_files_spoil_nothing() {
     let mut nodes = nodes(&[(H100, 1); 4]);
     let mut guest = check(H100, 0);

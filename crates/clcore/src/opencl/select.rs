@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, str::FromStr};
 
-use crate::{DeviceEntry, DeviceKind, Error, Inventory, PciAddress, Result, text::clean};
+use crate::{DeviceEntry, DeviceKind, Error, Identity, Inventory, PciAddress, Result, text::clean};
 
 const INTEL: u32 = 0x8086;
 /// Intel's GPUs count each vector engine as a compute unit, where others count a whole core.
@@ -113,13 +113,22 @@ impl Selector {
     }
 
     fn admits(&self, entry: &DeviceEntry) -> bool {
-        let device = &entry.identity;
+        let matches = self.matches(entry.index, &entry.identity);
         match self {
-            Self::All | Self::Ask => true,
-            Self::Best | Self::First => entry.available,
-            Self::Kind(kind) => entry.available && device.kind == *kind,
-            Self::AllOf(kind) => device.kind == *kind,
-            Self::Nth(index) => entry.index == *index,
+            Self::First => entry.available,
+            Self::Best | Self::Kind(_) => entry.available && matches,
+            _ => matches,
+        }
+    }
+
+    /// Whether the device at `index` of a list fits. Unlike [`Selector::select`], this does not
+    /// choose among those that do, so `gpu` fits every GPU, and `best` and `ask` fit any device.
+    pub fn matches(&self, index: usize, device: &Identity) -> bool {
+        match self {
+            Self::All | Self::Ask | Self::Best => true,
+            Self::First => index == 0,
+            Self::Kind(kind) | Self::AllOf(kind) => device.kind == *kind,
+            Self::Nth(wanted) => index == *wanted,
             Self::Pair(..) => device.id == self.as_typed(),
             Self::Address(at) => {
                 [&device.pci, &device.uuid].iter().any(|own| own.as_ref() == Some(at))

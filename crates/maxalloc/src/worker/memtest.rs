@@ -38,7 +38,7 @@ pub fn run(pool: &mut Pool, test: Test) -> Result<()> {
     if pool.figures.spill_from_bytes.is_none() {
         pool.sweeper.trust_the_memory();
     }
-    let mut run = Run::start(pool, test);
+    let mut run = Testing::start(pool, test);
     while test.duration.is_some() || run.figures.passes < test.passes {
         let pass = recipes::of_pass(pool.figures.seed, run.figures.passes, test.fade);
         for (index, pattern) in pass.iter().enumerate() {
@@ -63,7 +63,7 @@ pub fn run(pool: &mut Pool, test: Test) -> Result<()> {
 }
 
 /// A test under way.
-struct Run {
+struct Testing {
     test: Test,
     figures: TestFigures,
     /// What one pass writes and reads.
@@ -76,7 +76,7 @@ struct Run {
     published_error_count: u64,
 }
 
-impl Run {
+impl Testing {
     fn start(pool: &Pool, test: Test) -> Self {
         let pass = recipes::of_pass(pool.figures.seed, 0, test.fade);
         let actions = || pass.iter().flat_map(|pattern| &pattern.actions);

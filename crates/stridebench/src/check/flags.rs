@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use clcore::{
-    Error, Identity, Result,
+    Error, Result,
     cli::{Args, Command, Flag, PARALLEL, PROMETHEUS},
     files::Output,
     units,
 };
 
-use super::yardstick::{AtLeast, Baseline, Wishes};
+use super::{
+    report::Report,
+    yardstick::{AtLeast, Baseline, Wishes},
+};
 use crate::{App, cli};
 
 const RATED: Flag = Flag::value("--rated", "GBPS", "the bandwidth on the card's data sheet");
@@ -28,27 +31,26 @@ pub fn command() -> Command {
         ])
 }
 
+/// It is apart from the [`Request`], since the file is written even if that is refused.
+pub fn prometheus(args: &Args) -> Result<Option<Output>> {
+    let Some(path) = args.path(&PROMETHEUS) else { return Ok(None) };
+    let baseline = args.path(&BASELINE).and_then(|baseline| baseline.canonicalize().ok());
+    if baseline.is_some() && baseline == path.canonicalize().ok() {
+        return Err(Error::Usage("--prometheus names the baseline, which would be lost".into()));
+    }
+    Output::prepare(&path).map(Some)
+}
+
 pub struct Request {
     pub wishes: Wishes,
     baseline: Option<Baseline>,
     pub duration: Option<Duration>,
     pub size_bytes: Option<u64>,
     pub parallel: bool,
-    pub prometheus: Option<Output>,
 }
 
 impl Request {
     pub fn read(app: &App, args: &Args) -> Result<Self> {
-        let baseline = args.path(&BASELINE);
-        let prometheus = args.path(&PROMETHEUS);
-        if let (Some(baseline), Some(prometheus)) = (&baseline, &prometheus)
-            && baseline.exists()
-            && baseline.canonicalize().ok() == prometheus.canonicalize().ok()
-        {
-            return Err(Error::Usage(
-                "--prometheus names the baseline, which would be lost".into(),
-            ));
-        }
         Ok(Self {
             wishes: Wishes {
                 rated_gb_per_s: args.value(&RATED, parse_rate)?,
@@ -57,13 +59,12 @@ impl Request {
             duration: args.value(&DURATION, units::parse_duration)?,
             size_bytes: args.value(&cli::SIZE, cli::parse_size)?,
             parallel: args.has(&PARALLEL),
-            baseline: baseline.map(|path| Baseline::read(app, &path)).transpose()?,
-            prometheus: prometheus.map(|path| Output::prepare(&path)).transpose()?,
+            baseline: args.path(&BASELINE).map(|path| Baseline::read(app, &path)).transpose()?,
         })
     }
 
-    pub fn baseline_of(&self, device: &Identity) -> Result<Option<f64>> {
-        self.baseline.as_ref().map(|baseline| baseline.gb_per_s(device)).transpose()
+    pub fn baseline_of(&self, report: &Report) -> Result<Option<f64>> {
+        self.baseline.as_ref().map(|baseline| baseline.gb_per_s(report)).transpose()
     }
 }
 

@@ -8,9 +8,10 @@ use clcore::{
 use indexmap::IndexSet;
 
 use super::{
-    report::{Problem, Report, Verdict, rates},
+    report::{Code, Problem, Report, Verdict, rates},
     yardstick::{Limit, steady_share},
 };
+use crate::wording::count;
 
 /// A stretch of the load is a tenth of its samples, and at least this many.
 const SHORTEST_STRETCH: usize = 3;
@@ -25,7 +26,7 @@ pub fn conclude(report: &mut Report, limit: Option<Limit>, is_long: bool, outcom
         report.samples.clear();
         report.to_device_gb_per_s = None;
         report.from_device_gb_per_s = None;
-        report.problems.push(problem("wrong_data", why.clone()));
+        report.problems.push(Problem::new(Code::WrongData, why.clone()));
     }
     report.gb_per_s = (!report.samples.is_empty()).then(|| median(&rates(&report.samples)));
     report.problems.extend(memory_errors(report));
@@ -39,7 +40,7 @@ pub fn conclude(report: &mut Report, limit: Option<Limit>, is_long: bool, outcom
         _ if is_faulty => Verdict::Faulty,
         _ if outcome.is_err() => Verdict::Unfinished,
         _ if busy.is_some() => Verdict::Busy,
-        Some(shortfall) if shortfall.code == "fades" => Verdict::Fades,
+        Some(shortfall) if shortfall.code == Code::Fades.name() => Verdict::Fades,
         Some(_) => Verdict::Slow,
         None if narrow_link.is_some() => Verdict::Slow,
         None if limit.is_some() => Verdict::Healthy,
@@ -52,19 +53,20 @@ pub fn conclude(report: &mut Report, limit: Option<Limit>, is_long: bool, outcom
     let falls_short = shortfall.is_some();
     report.problems.extend(shortfall.into_iter().chain(busy).chain(narrow_link));
     match throttling(report) {
-        Some(message) if falls_short => report.problems.push(problem("throttled", message)),
+        Some(message) if falls_short => {
+            report.problems.push(Problem::new(Code::Throttled, message))
+        }
         harmless => report.notes.extend(harmless),
     }
     report.notes.extend(remarks(report));
 }
 
-fn problem(code: &str, message: String) -> Problem {
-    Problem { code: code.into(), message }
-}
-
 fn slowness(report: &Report, limit: &Limit) -> Option<Problem> {
     let rate = report.gb_per_s.filter(|&rate| rate < limit.gb_per_s)?;
-    Some(problem("slow", format!("it reads at {} GB/s, below {}", significant(rate), limit.origin)))
+    Some(Problem::new(
+        Code::Slow,
+        format!("it reads at {} GB/s, below {}", significant(rate), limit.origin),
+    ))
 }
 
 /// Holds the slowest stretch of the load against the first.
@@ -84,7 +86,10 @@ fn fading(report: &Report, limit: Option<&Limit>) -> Option<Problem> {
     let [from, to] = [first, slowest].map(|stretch| significant(median(stretch)));
     let below = crossed.map(|limit| format!(", below {}", limit.origin)).unwrap_or_default();
     let after_s = start.at_s;
-    Some(problem("fades", format!("it fell from {from} to {to} GB/s after {after_s:.1} s{below}")))
+    Some(Problem::new(
+        Code::Fades,
+        format!("it fell from {from} to {to} GB/s after {after_s:.1} s{below}"),
+    ))
 }
 
 fn other_work(report: &Report, falls_short: bool) -> Option<Problem> {
@@ -94,21 +99,24 @@ fn other_work(report: &Report, falls_short: bool) -> Option<Problem> {
     let message = if report.seemed_busy && matters {
         "another program is taking turns on the device".into()
     } else if others > 0 && falls_short {
-        format!("the device is also open in {others} other {}", plural("program", others.into()))
+        format!("the device is also open in {}", count(others as usize, "other program"))
     } else if report.array.is_some_and(|array| array.shrunk && array.cached) {
         "too little of its memory is free to measure beyond the caches".into()
     } else {
         return None;
     };
-    Some(problem("busy", message))
+    Some(Problem::new(Code::Busy, message))
 }
 
 fn memory_errors(report: &Report) -> Option<Problem> {
-    let count = report.card.uncorrected_errors.filter(|&count| count > 0)?;
-    let errors = plural("error", count);
-    let message =
-        format!("its memory has had {count} uncorrected {errors} since the driver started");
-    Some(problem("memory_errors", message))
+    let errors = uncorrected(report.card.uncorrected_errors)?;
+    let message = format!("its memory has had {errors} since the driver started");
+    Some(Problem::new(Code::MemoryErrors, message))
+}
+
+/// In words, if there are any.
+fn uncorrected(errors: Option<u64>) -> Option<String> {
+    errors.filter(|&errors| errors > 0).map(|errors| count(errors as usize, "uncorrected error"))
 }
 
 fn narrow_link(report: &Report) -> Option<Problem> {
@@ -120,7 +128,7 @@ fn narrow_link(report: &Report) -> Option<Problem> {
          {rate} GB/s; check how the card and any riser are seated",
         link.lanes, link.most_lanes
     );
-    Some(problem("narrow_link", message))
+    Some(Problem::new(Code::NarrowLink, message))
 }
 
 fn throttling(report: &Report) -> Option<String> {
@@ -156,15 +164,10 @@ fn remarks(report: &Report) -> Vec<String> {
     if report.card.partitioned {
         remarks.push("the card is partitioned (MIG), so its rating does not apply".into());
     }
-    if let Some(count) = report.card.lifetime_uncorrected_errors.filter(|&count| count > 0) {
-        let errors = plural("error", count);
-        remarks.push(format!("its memory has had {count} uncorrected {errors} in its life"));
+    if let Some(errors) = uncorrected(report.card.lifetime_uncorrected_errors) {
+        remarks.push(format!("its memory has had {errors} in its life"));
     }
     remarks
-}
-
-fn plural(noun: &str, count: u64) -> String {
-    format!("{noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

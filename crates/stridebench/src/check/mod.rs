@@ -5,36 +5,50 @@ mod judge;
 mod metrics;
 mod render;
 mod report;
+mod saved;
 mod worker;
 mod yardstick;
 
-use std::path::Path;
-
 use clcore::{
-    DeviceEntry, Error, Result,
+    Error, Result,
     app::{self, Run},
     cli::Args,
-    files::Saved,
-    host, text,
+    host,
 };
-use serde_json::Value;
 
 pub use flags::command;
+pub use report::{Code, Verdict};
+pub use saved::{cached_bytes, marks_a_check, show, wrote};
 pub use worker::{Order, Reading};
 
 use flags::Request;
-use report::{Report, Verdict};
+use report::Report;
 
 use crate::{
     App,
-    output::Outputs,
-    render::View,
     report::Clock,
     worker::{Event, Job},
 };
 
 pub fn run(app: &mut App, args: &Args) -> Result<()> {
-    let request = Request::read(app, args)?;
+    let prometheus = flags::prometheus(args)?;
+    let mut reports = Vec::new();
+    let outcome =
+        Request::read(app, args).and_then(|request| examine_all(app, &request, &mut reports));
+    // Also after a failure, so that an earlier run's good news does not stay.
+    let written =
+        prometheus.map_or(Ok(()), |file| file.replace(&metrics::text(&reports, &outcome)));
+    let origin = render::Origin {
+        version: env!("CARGO_PKG_VERSION"),
+        host: &host::name(),
+        started_at: app.started_at(),
+    };
+    let text = render::text(app.page(), &origin, &reports);
+    let printed = app.print(&text);
+    app::outcome_with_file(outcome, written).and(printed)
+}
+
+fn examine_all(app: &mut App, request: &Request, reports: &mut Vec<Report>) -> Result<()> {
     let make_job = |devices: usize| {
         Job::Check(Order {
             duration: request.duration,
@@ -42,38 +56,27 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
             host_bytes: host::spare_bytes() / devices as u64,
         })
     };
-    let mut reports = Vec::new();
-    let outcome = app.for_each_run(request.parallel, make_job, |app, run, device| {
+    app.for_each_run(request.parallel, make_job, |app, run, device| {
         let mut report = Report::new(device);
-        let outcome = examine(&mut report, run, device, &request);
+        let outcome = examine(&mut report, run, request);
         if report.verdict.is_bad() {
             app.fail();
         }
         app.record(&report);
         reports.push(report);
         outcome
-    });
-    // Also after a failure, so that an earlier run's good news does not stay.
-    let written = (request.prometheus.as_ref())
-        .map_or(Ok(()), |file| file.replace(&metrics::text(&reports, &outcome)));
-    let origin = render::Origin::of(app.document());
-    let printed = app.print(&render::text(app.page(), &origin, &reports));
-    outcome.and(written).and(printed)
+    })
 }
 
 /// Follows the run on one device, and fills in `report` with its figures and its verdict.
-fn examine(
-    report: &mut Report,
-    run: Run<Job>,
-    device: &DeviceEntry,
-    request: &Request,
-) -> Result<()> {
-    let baseline_gb_per_s = request.baseline_of(&device.identity)?;
+fn examine(report: &mut Report, run: Run<Job>, request: &Request) -> Result<()> {
     let measured = run.follow(|event| {
         take(report, event);
         Ok(())
     });
-    let limit = request.wishes.limit(report, baseline_gb_per_s);
+    // A card is found faulty even if there is no yardstick for its speed.
+    let limit =
+        request.baseline_of(report).and_then(|baseline| request.wishes.limit(report, baseline));
     let outcome = measured.and(limit.as_ref().map(drop).map_err(Error::clone));
     judge::conclude(report, limit.ok().flatten(), request.duration.is_some(), &outcome);
     if report.verdict == Verdict::Busy {
@@ -102,27 +105,4 @@ fn take(report: &mut Report, event: Event) {
         Event::Note(note) => report.notes.push(note),
         _ => unreachable!("only sweeps send the others"),
     }
-}
-
-/// Whether a saved entry is a result of this command.
-pub fn wrote(entry: &Value) -> bool {
-    entry.get("healthy").is_some()
-}
-
-pub fn show(app: &mut App, saved: Saved<Value>, path: &Path, outputs: &Outputs) -> Result<()> {
-    let path = text::path(path);
-    if outputs.figure.is_some() || outputs.view == View::Csv {
-        let why = "`stridebench fleet` gives such results as CSV or as a figure";
-        return Err(Error::Usage(format!("{path} holds a result of `check`; {why}")));
-    }
-    let (own, others): (Vec<_>, Vec<_>) = saved.results.into_iter().partition(wrote);
-    if !others.is_empty() {
-        app::notice("warning", &format!("{path} also holds sweeps, which are not shown"));
-    }
-    let reports: Vec<Report> = serde_json::from_value(own.into())
-        .map_err(|error| Error::Input(text::clean(&format!("{path} is damaged: {error}"))))?;
-    app.print(&match outputs.view {
-        View::Summary(page) => render::verdicts(page, &reports),
-        _ => render::text(app.page(), &render::Origin::of(&saved.rest), &reports),
-    })
 }

@@ -5,9 +5,8 @@ use clcore::{
     timing::median,
     units::{self, significant},
 };
-use serde_json::{Map, Value};
 
-use super::report::{Link, Report, Verdict, rates};
+use super::report::{Array, Link, Report, Verdict, rates};
 use crate::report::Clock;
 
 /// A load that lasted longer than this is shown over time.
@@ -16,27 +15,47 @@ const MOST_ROWS: usize = 20;
 const BAR_CELLS: usize = 30;
 
 /// Which version ran, where and when.
-pub struct Origin(String);
+pub struct Origin<'a> {
+    pub version: &'a str,
+    pub host: &'a str,
+    pub started_at: Option<&'a str>,
+}
 
-impl Origin {
-    pub fn of(document: &Map<String, Value>) -> Self {
-        let [version, host, time] = ["version", "host", "started_at"]
-            .map(|key| document.get(key).and_then(Value::as_str).unwrap_or("?"));
-        Self(text::clean(&format!("stridebench {version} check, on {host} at {time}")))
+impl Origin<'_> {
+    fn host_of<'a>(&'a self, report: &'a Report) -> &'a str {
+        report.host.as_deref().unwrap_or(self.host)
+    }
+
+    fn preface(&self, report: &Report) -> String {
+        let host = self.host_of(report);
+        // The document's time says nothing about an entry that was merged in from another host.
+        let time = report.started_at.as_deref().or(self.started_at.filter(|_| host == self.host));
+        let when = time.map(|time| format!(" at {time}")).unwrap_or_default();
+        let run = text::clean(&format!("stridebench {} check, on {host}{when}", self.version));
+        format!("{run}\nSystem: {}\n", text::clean(&report.system))
     }
 }
 
 pub fn text(page: Page, origin: &Origin, reports: &[Report]) -> String {
-    let Some(first) = reports.first() else { return String::new() };
-    let mut out = page.fold(&format!("{}\nSystem: {}\n", origin.0, text::clean(&first.system)));
+    if reports.is_empty() {
+        return String::new();
+    }
+    let mut out = String::new();
+    let mut last_preface = String::new();
     for report in reports {
+        let preface = origin.preface(report);
+        if preface != last_preface {
+            out += if out.is_empty() { "" } else { "\n" };
+            out += &page.fold(&preface);
+            last_preface = preface;
+        }
         out += &page.fold(&format!("\n{}\n", text::heading(&report.device.to_string())));
         for (label, value) in rows(report) {
             out += &page.wrap(&format!("  {label:<11}"), &" ".repeat(13), &value);
         }
         out += &over_time(page, report);
     }
-    out + "\n" + &verdicts(page, reports)
+    out + "\n" + &verdicts(page, origin, reports)
 }
 
 fn rows(report: &Report) -> Vec<(&'static str, String)> {
@@ -109,13 +128,25 @@ fn over_time(page: Page, report: &Report) -> String {
     out
 }
 
-pub fn verdicts(page: Page, reports: &[Report]) -> String {
+pub fn verdicts(page: Page, origin: &Origin, reports: &[Report]) -> String {
+    let hosts_differ = reports.iter().any(|own| origin.host_of(own) != origin.host_of(&reports[0]));
     let line = |report: &Report| {
-        let device = text::clean(&format!("{} {}", report.device.id, report.device.name));
+        let host =
+            if hosts_differ { format!("{} ", origin.host_of(report)) } else { String::new() };
+        let device = text::clean(&format!("{host}{} {}", report.device.id, report.device.name));
         let verdict = text::verdict(&report.verdict.to_string(), report.healthy);
-        format!("{device}: {verdict}: {}\n", text::clean(&reason(report)))
+        format!("{device}: {verdict}: {}{}\n", text::clean(&reason(report)), caveat(report))
     };
     page.fold(&reports.iter().map(line).collect::<String>())
+}
+
+/// A speed that was held against a yardstick must not pass for that of the memory, if it may not be.
+fn caveat(report: &Report) -> String {
+    let was_judged = report.required_gb_per_s.is_some()
+        && matches!(report.verdict, Verdict::Healthy | Verdict::Slow | Verdict::Fades);
+    let bytes = report.array.and_then(Array::cached_bytes).filter(|_| was_judged);
+    let say = |bytes| format!("; over only {}, a cache may have helped", units::binary(bytes));
+    bytes.map(say).unwrap_or_default()
 }
 
 fn reason(report: &Report) -> String {

@@ -20,6 +20,11 @@ impl Verdict {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Report {
     pub device: Identity,
+    /// An entry of a merged file may say where and when it was measured.
+    #[serde(skip_serializing)]
+    pub host: Option<String>,
+    #[serde(skip_serializing)]
+    pub started_at: Option<String>,
     pub healthy: bool,
     pub verdict: Verdict,
     /// The median of the samples.
@@ -46,8 +51,40 @@ pub struct Report {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Problem {
+    /// The name of a [`Code`], or in a later version's result, of one that this one lacks.
     pub code: String,
     pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: Code, message: String) -> Self {
+        Self { code: code.name().into(), message }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Code {
+    WrongData,
+    MemoryErrors,
+    Busy,
+    Slow,
+    Fades,
+    NarrowLink,
+    Throttled,
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WrongData => "wrong_data",
+            Self::MemoryErrors => "memory_errors",
+            Self::Busy => "busy",
+            Self::Slow => "slow",
+            Self::Fades => "fades",
+            Self::NarrowLink => "narrow_link",
+            Self::Throttled => "throttled",
+        }
+    }
 }
 
 /// The array that was read.
@@ -58,6 +95,13 @@ pub struct Array {
     pub cached: bool,
     /// Whether the driver refused a larger one.
     pub shrunk: bool,
+}
+
+impl Array {
+    /// Figures can be compared only if they agree in this: beyond the caches, size does not matter.
+    pub fn cached_bytes(self) -> Option<u64> {
+        self.cached.then_some(self.bytes)
+    }
 }
 
 /// One stretch of the load.
@@ -112,6 +156,8 @@ impl Report {
     pub fn new(device: &DeviceEntry) -> Self {
         Self {
             device: device.identity.clone(),
+            host: None,
+            started_at: None,
             healthy: false,
             verdict: Verdict::Unfinished,
             gb_per_s: None,

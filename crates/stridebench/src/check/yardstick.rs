@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use clcore::{DeviceKind, Error, Identity, Result, text, units::significant};
+use clcore::{
+    DeviceKind, Error, Identity, Result, text,
+    units::{self, significant},
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -93,21 +96,43 @@ impl Baseline {
     }
 
     /// The figure of the same card, or else of another card of its model.
-    pub fn gb_per_s(&self, device: &Identity) -> Result<f64> {
+    pub fn gb_per_s(&self, report: &Report) -> Result<f64> {
+        let device = &report.device;
         let likeness = |entry: &Value| {
             let earlier = Identity::deserialize(&entry["device"]).ok()?;
             (earlier.name == device.name).then(|| {
-                [earlier.uuid == device.uuid, earlier.pci == device.pci, earlier.id == device.id]
+                [
+                    earlier.is_same_card(device),
+                    earlier.platform == device.platform,
+                    earlier.id == device.id,
+                ]
             })
         };
         let refuse =
-            |why| Error::Input(text::clean(&format!("{} {why} {}", self.path, device.name)));
+            |why: &str| Error::Input(text::clean(&format!("{} {why} {}", self.path, device.name)));
         let alike = self.entries.iter().filter_map(|entry| Some((likeness(entry)?, entry)));
         let (_, entry) = alike
             .max_by_key(|(likeness, _)| *likeness)
             .ok_or_else(|| refuse("has no result for"))?;
+        let earlier_bytes = super::cached_bytes(&entry["array"]);
+        // An array that had to shrink into the caches makes the card busy, whatever the baseline.
+        let array = report.array.filter(|array| !(array.shrunk && array.cached));
+        if let Some(array) = array.filter(|array| array.cached_bytes() != earlier_bytes) {
+            let [earlier, now] = [earlier_bytes, array.cached_bytes()].map(describe_array);
+            return Err(Error::Input(format!(
+                "{} was measured over {earlier}, and this run over {now}; give both the same --size",
+                self.path
+            )));
+        }
         // The figure of a run that was busy or slow would let a slow card pass.
         let figure = entry["gb_per_s"].as_f64().filter(|rate| *rate > 0.0);
         (figure.filter(|_| entry["healthy"] == true)).ok_or_else(|| refuse("has no healthy run of"))
+    }
+}
+
+fn describe_array(cached_bytes: Option<u64>) -> String {
+    match cached_bytes {
+        Some(bytes) => format!("{}, which may fit in a cache", units::binary(bytes)),
+        None => "an array beyond the caches".into(),
     }
 }

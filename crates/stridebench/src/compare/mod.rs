@@ -19,10 +19,13 @@ pub use flags::{TOLERANCE, command, tolerance};
 
 use crate::{
     App,
-    point::{Key, Point},
+    point::Point,
     report::{Method, Procedure, Report},
     saved,
-    sweeps::{self, Row},
+    sweeps::{
+        self, Row,
+        transfer::{is_pinned, is_transfer},
+    },
 };
 
 /// Added to a transfer's own spreads, since two healthy runs differ by far more than the samples of
@@ -91,10 +94,10 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     let new_path = Path::new(&args.operands()[1]);
     let tolerance = tolerance(args)?;
     let chosen = flags::chosen_sweeps(args)?;
-    let mut old = reports(app.read_saved(old_path)?.results, old_path)?;
+    let mut old = saved::reports(app.read_saved(old_path)?.results, old_path)?;
     let new = app.read_saved(new_path)?;
     let unfinished = new.error().is_some() || !new.unfinished.is_empty();
-    let mut new = reports(new.results, new_path)?;
+    let mut new = saved::reports(new.results, new_path)?;
     if old.is_empty() {
         return Err(Error::Usage(format!(
             "{} holds no result to compare with",
@@ -143,31 +146,12 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     app.print(&render::text(&outcome, app.page()))
 }
 
-fn reports(entries: Vec<Value>, path: &Path) -> Result<Vec<Report>> {
-    if entries.iter().any(|entry| entry.get("healthy").is_some()) {
-        return Err(Error::Usage(format!(
-            "{} holds a result of check, and compare takes sweeps; to hold a card against it, run \
-             `stridebench check --baseline FILE`",
-            text::path(path)
-        )));
-    }
-    saved::reports(entries, path)
-}
-
 fn keep_only(report: &mut Report, chosen: &[&str]) {
     let is_chosen = |sweep: &String| chosen.contains(&sweep.as_str());
     report.sweeps.retain(|sweep, _| is_chosen(sweep));
     report.methods.retain(|sweep, _| is_chosen(sweep));
     report.skipped.retain(|sweep, _| is_chosen(sweep));
     report.left_out.clear();
-}
-
-pub fn is_transfer(row: &Row) -> bool {
-    row.name == "transfer"
-}
-
-pub fn is_pinned(transfer: &Point) -> bool {
-    transfer.label(Key::plain("memory")).is_some_and(|memory| memory == "pinned")
 }
 
 fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Comparison<'a>> {

@@ -1,11 +1,12 @@
 //! Which nodes have fewer cards than their peers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use clcore::DeviceKind;
 use indexmap::IndexMap;
 
-use super::{render::count, roster::Card};
+use super::roster::Card;
+use crate::wording::count;
 
 /// How many devices of each model a node has.
 type Makeup<'a> = BTreeMap<&'a str, usize>;
@@ -21,7 +22,8 @@ pub struct ShortNode<'a> {
 }
 
 /// A node's peers are the nodes that have all that it has and more, if those are at least as many
-/// as the nodes like itself. So a node is never held against one with other cards.
+/// as the nodes like itself. So a node is never held against one with other cards, except for a
+/// model that no other node has, which may have been fitted in place of the right one.
 pub fn short_nodes(cards: &[Card]) -> Vec<ShortNode<'_>> {
     let processors = cards.iter().filter(|card| card.device.kind == DeviceKind::Cpu);
     let processors: HashSet<_> = processors.map(|card| card.device.name.as_str()).collect();
@@ -34,14 +36,24 @@ pub fn short_nodes(cards: &[Card]) -> Vec<ShortNode<'_>> {
         hosts_by_makeup.entry(makeup).or_default().push(&node[0].host);
     }
 
+    let mut nodes_with: HashMap<&str, usize> = HashMap::new();
+    for (makeup, hosts) in &hosts_by_makeup {
+        makeup.keys().for_each(|model| *nodes_with.entry(model).or_default() += hosts.len());
+    }
+
     let mut short = Vec::new();
     for (own, hosts) in &hosts_by_makeup {
         // A processor matters only where it is all that is left to tell a node's peers by.
         let has_cards = own.keys().any(|model| !processors.contains(model));
         let matters = |model: &str| !(has_cards && processors.contains(model));
+        // A node with nothing that others have is of a type of its own.
+        let has_common = own.keys().any(|model| matters(model) && nodes_with[model] > 1);
+        let is_stray =
+            |model: &str| has_common && own.contains_key(model) && nodes_with[model] == 1;
+        let counts = |model: &str| matters(model) && !is_stray(model);
         let peers = hosts_by_makeup.iter().filter(|(_, others)| others.len() >= hosts.len());
         let fuller = peers.filter_map(|(other, others)| {
-            let gaps = gaps(own, other, &matters).filter(|gaps| !gaps.is_empty())?;
+            let gaps = gaps(own, other, &counts).filter(|gaps| !gaps.is_empty())?;
             Some((gaps, others.len()))
         });
         let Some((gaps, peers)) = fuller.max_by_key(|(_, peers)| *peers) else { continue };

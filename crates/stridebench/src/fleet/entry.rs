@@ -6,14 +6,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    compare::{self, is_pinned},
+    check::{self, Code, Verdict},
+    compare,
     point::{GB_PER_S, Point, Unit},
     report::Method,
-    sweeps::{self, Row, Scale},
+    sweeps::{
+        self, Row, Scale,
+        transfer::{self, is_pinned},
+    },
 };
 
 /// The name of the series that holds the bandwidth of `check`.
 pub const BANDWIDTH: &str = "bandwidth";
+/// How the method of every series of `check` begins.
+pub const CHECK: &str = "check";
 
 /// The keys that matter. The parser skips all others, and so the samples of `check`.
 #[derive(Default, Deserialize)]
@@ -30,6 +36,7 @@ struct Keys {
     gb_per_s: Value,
     to_device_gb_per_s: Value,
     from_device_gb_per_s: Value,
+    array: Value,
     methods: Value,
     sweeps: Value,
 }
@@ -83,8 +90,8 @@ pub struct Figure {
 impl From<Keys> for Entry {
     fn from(keys: Keys) -> Self {
         let error = message_of(&keys.error);
-        let content = if !keys.healthy.is_null() {
-            Content::Check(check(&keys, error))
+        let content = if check::marks_a_check(&keys.healthy) {
+            Content::Check(of_check(&keys, error))
         } else if keys.sweeps.is_object() {
             Content::Sweeps(error.map_or_else(|| of_sweeps(&keys), Err))
         } else {
@@ -115,25 +122,27 @@ fn identity(device: &Value) -> Option<Identity> {
     })
 }
 
-fn check(keys: &Keys, error: Option<String>) -> Result<Check, String> {
+fn of_check(keys: &Keys, error: Option<String>) -> Result<Check, String> {
     let problems = keys.problems.as_array().map_or(&[][..], Vec::as_slice);
-    let has = |code: &str| problems.iter().any(|problem| problem["code"] == code);
+    let has = |code: Code| problems.iter().any(|problem| problem["code"] == code.name());
     let messages =
         problems.iter().filter_map(|own| own["message"].as_str().or(own["code"].as_str()));
     let messages: Vec<_> = messages.map(|message| message.trim_end_matches('.')).collect();
     let said = messages.join("; ");
 
     let is_healthy = keys.healthy == true;
-    let verdict = match keys.verdict.as_str() {
-        Some(verdict) => verdict,
-        None if is_healthy => "healthy",
-        None if has("wrong_data") || has("memory_errors") => "faulty",
-        None if has("busy") => "busy",
-        None if ["slow", "fades", "narrow_link", "throttled"].into_iter().any(has) => "slow",
-        None => "not healthy",
+    let verdict = match &keys.verdict {
+        Value::String(_) => Verdict::deserialize(&keys.verdict).ok(),
+        _ if is_healthy => Some(Verdict::Healthy),
+        _ => implied_verdict(&has),
     };
-    let is_slow = matches!(verdict, "slow" | "fades");
-    let is_failed = matches!(verdict, "faulty" | "busy" | "unfinished") || !(is_healthy || is_slow);
+    let falls_short = matches!(verdict, Some(Verdict::Slow | Verdict::Fades));
+    let is_failed = matches!(verdict, Some(Verdict::Faulty | Verdict::Busy | Verdict::Unfinished))
+        || !(is_healthy || falls_short);
+    // A narrow link alone also gives the verdict `slow`, and is judged beside the other cards' links.
+    let is_slow = has(Code::Slow) || has(Code::Fades) || falls_short && !has(Code::NarrowLink);
+    let unknown = || keys.verdict.as_str().unwrap_or("not healthy").into();
+    let verdict = verdict.map_or_else(unknown, |verdict| verdict.to_string());
     match error {
         _ if is_failed && !said.is_empty() => return Err(format!("{verdict}: {said}")),
         Some(error) => return Err(error),
@@ -145,15 +154,19 @@ fn check(keys: &Keys, error: Option<String>) -> Result<Check, String> {
         let value = value.as_f64().filter(|value| *value > 0.0)?;
         Some(Figure { point: point.into(), value, spread: 0.0 })
     };
+    let method = match check::cached_bytes(&keys.array) {
+        Some(bytes) => format!("{CHECK} on {bytes} bytes"),
+        None => CHECK.into(),
+    };
     let series = |name: &str, is_transfer, figures| Series {
         name: name.into(),
-        method: "check".into(),
+        method: method.clone(),
         unit: GB_PER_S,
         is_transfer,
         figures,
     };
     let bandwidth = figure("", &keys.gb_per_s);
-    if bandwidth.is_none() && !is_slow {
+    if bandwidth.is_none() && !falls_short {
         return Err("its check has no bandwidth above zero".into());
     }
     let transfers = [
@@ -167,11 +180,23 @@ fn check(keys: &Keys, error: Option<String>) -> Result<Check, String> {
     series.retain(|series| !series.figures.is_empty());
     Ok(Check {
         is_slow,
-        has_narrow_link: has("narrow_link"),
+        has_narrow_link: has(Code::NarrowLink),
         problems: said,
         global_bytes: keys.global_bytes.as_u64().filter(|bytes| *bytes > 0),
         series,
     })
+}
+
+/// For an unhealthy entry that gives no verdict, and `has` only the codes of its problems.
+fn implied_verdict(has: &dyn Fn(Code) -> bool) -> Option<Verdict> {
+    if has(Code::WrongData) || has(Code::MemoryErrors) {
+        Some(Verdict::Faulty)
+    } else if has(Code::Busy) {
+        Some(Verdict::Busy)
+    } else {
+        let shortfalls = [Code::Slow, Code::Fades, Code::NarrowLink, Code::Throttled];
+        shortfalls.into_iter().any(has).then_some(Verdict::Slow)
+    }
 }
 
 fn of_sweeps(keys: &Keys) -> Result<Vec<Series>, String> {
@@ -201,7 +226,7 @@ fn of_sweeps(keys: &Keys) -> Result<Vec<Series>, String> {
 }
 
 fn of_sweep(row: &Row, method: &Method, points: &[Point]) -> Result<Vec<Series>, String> {
-    let is_transfer = compare::is_transfer(row);
+    let is_transfer = transfer::is_transfer(row);
     let mut stretches: IndexMap<String, Vec<&Point>> = IndexMap::new();
     if is_transfer {
         stretches.insert(row.name.into(), over_the_link(row, points));

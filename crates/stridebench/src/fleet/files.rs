@@ -7,14 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clcore::{Error, Result, text};
+use clcore::{Error, Result, files::Format, text};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::entry::Entry;
 
-const SCHEMA: u64 = 1;
-const FOREIGN: &str = "is not a result saved with `stridebench --json`";
+const FORMAT: Format = Format::of("stridebench");
 /// A file in UTF-16 has to be decoded whole.
 const MAX_UTF16_BYTES: u64 = 64_000_000;
 
@@ -72,17 +71,9 @@ fn search(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
 pub fn read(path: &Path, take: &mut dyn FnMut(Document)) -> std::result::Result<(), String> {
     let mut is_empty = true;
     for document in serde_json::Deserializer::from_reader(open(path)?).into_iter() {
-        let document: Document = document.map_err(complaint)?;
-        match (document.tool.as_deref(), document.schema) {
-            (Some("stridebench"), Some(SCHEMA)) => take(document),
-            (Some("stridebench"), Some(schema)) if schema > SCHEMA => {
-                return Err(format!("has a newer schema ({schema}); upgrade stridebench"));
-            }
-            (Some(other), Some(_)) if other != "stridebench" => {
-                return Err(format!("{FOREIGN}: {other} wrote it"));
-            }
-            _ => return Err(FOREIGN.into()),
-        }
+        let document: Document = document.map_err(|error| FORMAT.explain(&error))?;
+        FORMAT.accept(document.tool.as_deref(), document.schema)?;
+        take(document);
         is_empty = false;
     }
     if is_empty { Err("is empty".into()) } else { Ok(()) }
@@ -103,14 +94,4 @@ fn open(path: &Path) -> std::result::Result<BufReader<Box<dyn io::Read>>, String
         _ => {}
     }
     Ok(reader)
-}
-
-fn complaint(error: serde_json::Error) -> String {
-    use serde_json::error::Category;
-    match error.classify() {
-        Category::Eof => format!("is truncated: it ends early, at line {}", error.line()),
-        Category::Io => format!("cannot be read: {error}"),
-        Category::Syntax => format!("{FOREIGN}: it is not JSON ({error})"),
-        Category::Data => format!("{FOREIGN}: {error}"),
-    }
 }

@@ -6,12 +6,11 @@ use clcore::units::{decimal, significant};
 
 use super::{
     census,
-    entry::BANDWIDTH,
-    render::count,
+    entry::{BANDWIDTH, CHECK, Series},
     roster::{Card, Fleet},
     speed::{self, Ranking, Score},
 };
-use crate::report::words;
+use crate::{report::words, wording::count};
 
 /// Drivers keep back a little more or less of a healthy card's memory.
 const MEMORY_ALLOWANCE: f64 = 0.01;
@@ -24,6 +23,8 @@ pub struct Verdict<'a> {
     pub models: Vec<Model<'a>>,
     /// In the order of their hosts.
     pub outliers: Vec<Outlier<'a>>,
+    /// What is worth knowing, and decides nothing.
+    pub notes: Vec<String>,
 }
 
 pub struct Outlier<'a> {
@@ -108,7 +109,8 @@ pub fn judge(fleet: &Fleet, tolerance: f64) -> Verdict<'_> {
         }
     }
     for card in &fleet.cards {
-        outliers.extend(card.failure.clone().map(|why| Outlier::of(card, Code::Failed, why)));
+        let code = if card.is_missing { Code::Missing } else { Code::Failed };
+        outliers.extend(card.failure.clone().map(|why| Outlier::of(card, code, why)));
     }
     for model in &models {
         outliers.extend(slow(model));
@@ -116,7 +118,35 @@ pub fn judge(fleet: &Fleet, tolerance: f64) -> Verdict<'_> {
         outliers.extend(other_driver(model));
     }
     outliers.sort_by_key(|outlier| (outlier.host, outlier.card.map(Card::address)));
-    Verdict { fleet, models, outliers }
+    let notes = models.iter().flat_map(lacking_figures).collect();
+    Verdict { fleet, models, outliers, notes }
+}
+
+/// The cards whose check lacks a figure that at least half of the model's checks have.
+fn lacking_figures(model: &Model) -> Vec<String> {
+    let checked: Vec<_> = model.sound_cards().filter(|card| card.check.is_some()).collect();
+    let mut notes = Vec::new();
+    let all = model.rankings.iter().map(|ranking| ranking.series);
+    for series in all.filter(|series| series.method.starts_with(CHECK)) {
+        let is_alike = |own: &Series| own.name == series.name && own.method == series.method;
+        let lacking: Vec<_> = checked.iter().filter(|card| !card.series().any(is_alike)).collect();
+        let peers = checked.len() - lacking.len();
+        if peers < lacking.len() {
+            continue;
+        }
+        for card in lacking {
+            let has_unlike = card.series().any(|own| own.name == series.name);
+            let lack = if has_unlike { "used another size for" } else { "has no figure for" };
+            notes.push(format!(
+                "{} {} {lack} {}, and so is not compared in that with {}",
+                card.host,
+                card.address(),
+                series.name,
+                count(peers, "other card")
+            ));
+        }
+    }
+    notes
 }
 
 /// One outlier for a card, however many of its figures are low.
@@ -157,7 +187,7 @@ fn describe_lags(lags: &[(&Ranking, &Score)]) -> String {
     let point = score.example.point.as_str();
     let place = match point {
         _ if series.name.ends_with(point) => String::new(),
-        _ if series.method == "check" => format!(" {point}"),
+        _ if series.method.starts_with(CHECK) => format!(" {point}"),
         _ => format!(" at {point}"),
     };
     let others = match lags.len() - 1 {

@@ -1,32 +1,32 @@
 //! Many cards' saved results, held against each other.
 //!
 //! `files` finds and parses the documents, `entry` boils each result down to a few figures, and
-//! `roster` keeps the latest of each card. `judge` then names the outliers, with the help of
-//! `speed` and `census`.
+//! `roster` keeps the latest of each card, of which `muster` says whether it is still there. `judge`
+//! then names the outliers, with the help of `speed` and `census`.
 
 mod census;
 mod entry;
 mod figure;
 mod files;
 mod judge;
+mod muster;
 mod render;
 mod roster;
 mod speed;
 
 use clcore::{
     Error, Result, Selector, app,
-    cli::{Args, Command, Flag, JSON},
+    cli::{Args, Command, JSON},
+    text,
 };
 
 use crate::{
     App,
     cli::{self, CSV, SVG},
     compare,
+    wording::count,
 };
 use roster::Roster;
-
-/// The common flag. `fleet` reads it itself, because it selects many cards from every file.
-const DEVICE: Flag = Flag::value("--device", "SEL", "");
 
 pub fn command() -> Command {
     Command::new("fleet", "name the outliers in files or folders of results")
@@ -38,7 +38,7 @@ pub fn command() -> Command {
 pub fn run(app: &mut App, args: &Args) -> Result<()> {
     args.exclusive(&CSV, &[JSON])?;
     let tolerance = compare::tolerance(args)?;
-    let selector = args.value(&DEVICE, parse_selector)?.unwrap_or(Selector::All);
+    let selector = selector(app)?;
     let picture = cli::figure(args)?;
 
     let mut roster = Roster::new(selector);
@@ -50,13 +50,16 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     }
     let fleet = roster.close();
     if fleet.superseded > 0 {
-        let repeats = render::count(fleet.superseded, "result");
+        let repeats = count(fleet.superseded, "result");
         let note =
             format!("only a card's latest figures count, which leaves out those of {repeats}");
         app::notice("note", &note);
     }
 
     let verdict = judge::judge(&fleet, tolerance);
+    for note in &verdict.notes {
+        app::notice("note", &text::clean(note));
+    }
     if !verdict.outliers.is_empty() {
         app.fail();
     }
@@ -72,12 +75,12 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     app.print(&text)
 }
 
-fn parse_selector(text: &str) -> std::result::Result<Selector, String> {
-    match text.parse()? {
-        Selector::Best | Selector::Ask => {
-            Err("fleet selects from every file; give a name, gpu, cpu, an index or an address"
-                .into())
-        }
-        selector => Ok(selector),
+fn selector(app: &App) -> Result<Selector> {
+    match app.selector() {
+        Some(Selector::Best | Selector::Ask) => Err(Error::Usage(
+            "fleet selects from every file; give --device a name, gpu, cpu, an index or an address"
+                .into(),
+        )),
+        given => Ok(given.cloned().unwrap_or(Selector::All)),
     }
 }

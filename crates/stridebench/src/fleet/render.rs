@@ -14,17 +14,12 @@ use super::{
     roster::Card,
     speed::Ranking,
 };
-use crate::App;
+use crate::{App, wording::count};
 
 /// Where less than this is left of a terminal's line, a message starts on the next one.
 const NARROWEST_MESSAGE: usize = 36;
 /// One long name does not widen every line.
 const WIDEST_COLUMN: usize = 32;
-
-/// As in "1 card" and "2 cards".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub fn text(verdict: &Verdict, page: Page) -> String {
     let models: String = verdict.models.iter().map(|model| model_line(model) + "\n").collect();
@@ -159,6 +154,7 @@ pub fn record(app: &mut App, verdict: &Verdict) {
     };
     app.attach("models", &verdict.models.iter().map(model_json).collect::<Value>());
     app.attach("outliers", &verdict.outliers.iter().map(outlier).collect::<Value>());
+    app.attach("notes", &json!(verdict.notes));
 }
 
 fn model_json(model: &Model) -> Value {

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::{
     entry::{self, Check, Content, Series},
     files::{self, Document},
+    muster::{Fate, Muster, Musters},
 };
 
 pub struct Fleet {
@@ -38,6 +39,8 @@ pub struct Card {
     /// Where its failure, or else its latest result, was read.
     pub file: String,
     pub failure: Option<String>,
+    /// Whether its failure is that a later run of its host no longer had it.
+    pub is_missing: bool,
     /// Whether its latest run ended with it, in an error, and may have left other cards out.
     pub ended_its_run: bool,
     pub check: Option<Check>,
@@ -104,12 +107,19 @@ pub struct Roster {
     selector: Selector,
     runs: IndexMap<CardKey, Vec<Run>>,
     failed_nodes: Vec<FailedNode>,
+    musters: Musters,
     has_unselected: bool,
 }
 
 impl Roster {
     pub fn new(selector: Selector) -> Self {
-        Self { selector, runs: IndexMap::new(), failed_nodes: Vec::new(), has_unselected: false }
+        Self {
+            selector,
+            runs: IndexMap::new(),
+            failed_nodes: Vec::new(),
+            musters: Musters::default(),
+            has_unselected: false,
+        }
     }
 
     /// A file that cannot be used becomes a failed node, with the file's name for a host.
@@ -152,10 +162,11 @@ impl Roster {
             }
             _ => {}
         }
+        self.muster(results, host, &started_at, file);
         let length = results.len();
         for (index, entry) in document.results.into_iter().filter(is_usable).enumerate() {
             let Some(device) = entry.device else { continue };
-            if !selects(&self.selector, index, &device) {
+            if !self.selector.matches(index, &device) {
                 self.has_unselected = true;
                 continue;
             }
@@ -170,6 +181,25 @@ impl Roster {
                 content: entry.content,
             };
             self.runs.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(run);
+        }
+    }
+
+    /// Notes which devices were run together. A merged file holds several such runs.
+    fn muster(&mut self, results: &[entry::Entry], host: &str, started_at: &str, file: &str) {
+        let same_run =
+            |a: &entry::Entry, b: &entry::Entry| a.host == b.host && a.started_at == b.started_at;
+        for run in results.chunk_by(same_run) {
+            let last = &run[run.len() - 1];
+            // A run that ended in an error may not have reached every card.
+            if last.has_error {
+                continue;
+            }
+            let muster = Muster {
+                started_at: last.started_at.as_deref().unwrap_or(started_at).into(),
+                file: file.into(),
+                devices: run.iter().filter_map(|entry| entry.device.clone()).collect(),
+            };
+            self.musters.add(last.host.as_deref().unwrap_or(host), muster);
         }
     }
 
@@ -188,42 +218,41 @@ impl Roster {
             times.is_none_or(|(failed_at, newest)| failed_at >= *newest)
         });
         let mut superseded = 0;
-        let runs = self.runs.into_iter();
-        let mut cards: Vec<_> =
-            runs.map(|(key, runs)| latest_of(key.host, runs, &mut superseded)).collect();
+        let mut cards = Vec::new();
+        for (key, mut runs) in self.runs {
+            // The sort is stable, so of two runs at one time the one that was read last counts.
+            runs.sort_by(|a, b| a.started_at.cmp(&b.started_at));
+            let newest = runs.last().expect("a card is known by a run");
+            match self.musters.fate(&key.host, &newest.device, &newest.started_at) {
+                Fate::Present => cards.push(latest_of(key.host, runs, &mut superseded)),
+                Fate::Replaced => superseded += runs.len(),
+                Fate::AbsentFrom(muster) => {
+                    let why = format!(
+                        "it was there at {}, and is not in the run of {}",
+                        newest.started_at, muster.started_at
+                    );
+                    let card = latest_of(key.host, runs, &mut superseded);
+                    let file = muster.file.clone();
+                    cards.push(Card { failure: Some(why), is_missing: true, file, ..card });
+                }
+            }
+        }
         cards.sort_by(|a, b| (&a.host, a.address()).cmp(&(&b.host, b.address())));
         Fleet { cards, failed_nodes: self.failed_nodes, superseded }
     }
 }
 
-/// `index` is the device's place in its document.
-fn selects(selector: &Selector, index: usize, device: &Identity) -> bool {
-    match selector {
-        Selector::Kind(kind) => device.kind == *kind,
-        Selector::First => index == 0,
-        Selector::Nth(wanted) => index == *wanted,
-        Selector::Pair(platform, own) => device.id == format!("{platform}:{own}"),
-        Selector::Address(at) => {
-            [&device.pci, &device.uuid].iter().any(|own| own.as_ref() == Some(at))
-        }
-        Selector::Name(part) => {
-            [&device.name, &device.platform].iter().any(|name| name.to_lowercase().contains(part))
-        }
-        _ => true,
-    }
-}
-
 /// The card as its latest check and the latest of each sweep show it. A failure stands until a
 /// later run of the same kind, so that sweeps which pass do not hide a check that did not.
-fn latest_of(host: String, mut runs: Vec<Run>, superseded: &mut usize) -> Card {
-    // The sort is stable, so of two runs at one time the one that was read last counts.
-    runs.sort_by(|a, b| a.started_at.cmp(&b.started_at));
+/// `runs` are in the order of their times.
+fn latest_of(host: String, runs: Vec<Run>, superseded: &mut usize) -> Card {
     let newest = runs.last().expect("a card is known by a run");
     let mut card = Card {
         host,
         device: newest.device.clone(),
         file: newest.file.clone(),
         failure: None,
+        is_missing: false,
         ended_its_run: newest.ended_its_run,
         check: None,
         sweeps: Vec::new(),

@@ -1,5 +1,7 @@
 //! `stridebench check`, on real drivers beside a played management library.
 
+mod setbacks;
+
 use std::{path::PathBuf, sync::LazyLock};
 
 use testkit::{Driver, Outcome, Run, Value, json, property};
@@ -14,6 +16,16 @@ fn check(flags: &str) -> Run {
     Run::new(BINARY, &format!("check --size 1MiB {flags}"))
 }
 
+/// The faults that give every device the PCI address 0000:01:00.0.
+fn with_an_address() -> String {
+    let address = [0u32, 1, 0, 0].map(u32::to_ne_bytes).concat();
+    let answers = [
+        property(CL_DEVICE_EXTENSIONS, b"cl_khr_pci_bus_info\0"),
+        property(CL_DEVICE_PCI_BUS_INFO_KHR, &address),
+    ];
+    answers.join("; ")
+}
+
 /// A device that the played library knows, and describes as `settings` say.
 fn card(flags: &str, settings: &[(&str, &str)]) -> Run {
     static LIBRARY_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -24,12 +36,7 @@ fn card(flags: &str, settings: &[(&str, &str)]) -> Run {
         build.arg(folder.join("libnvidia-ml.so.1")).arg(source).go().exits(0);
         folder
     });
-    let address = [0u32, 1, 0, 0].map(u32::to_ne_bytes).concat();
-    let answers = [
-        property(CL_DEVICE_EXTENSIONS, b"cl_khr_pci_bus_info\0"),
-        property(CL_DEVICE_PCI_BUS_INFO_KHR, &address),
-    ];
-    let run = check(flags).faults(&answers.join("; ")).env("LD_LIBRARY_PATH", &*LIBRARY_FOLDER);
+    let run = check(flags).faults(&with_an_address()).env("LD_LIBRARY_PATH", &*LIBRARY_FOLDER);
     settings.iter().fold(run, |run, (name, value)| run.env(name, value))
 }
 
@@ -66,7 +73,11 @@ fn without_a_yardstick_only_the_data_is_judged() {
 
 #[test]
 fn each_yardstick_passes_and_fails() {
-    check("--rated 0.001").go().exits(0).prints(": healthy: ").prints("% of its rating");
+    check("--rated 0.001")
+        .go()
+        .exits(0)
+        .prints(": healthy: ")
+        .prints("% of its rating; over only 1 MiB, a cache may have helped");
     check("--rated 1000000 --at-least 0.001").go().exits(0);
     slow(|| check("--rated 1000000")).prints("below 75% of the rated 1000000 GB/s");
     slow(|| check("--at-least 1000000")).prints(": slow: ");
@@ -85,6 +96,8 @@ fn a_baseline_must_be_a_healthy_run_of_the_model() {
     slow(|| against("gb_per_s", json!(1e6))).prints("of the baseline's 1000000 GB/s");
     against("healthy", json!(false)).go().exits(2).complains("no healthy run");
     against("device/name", json!("Other")).go().exits(2).complains("has no result for");
+    against("array/bytes", json!(2 << 20)).go().exits(2).complains("measured over 2 MiB");
+    against("array/cached", json!(false)).go().exits(2).complains("an array beyond the caches");
 }
 
 #[test]
@@ -210,4 +223,18 @@ fn a_saved_check_fits_a_terminal_and_has_no_sweeps() {
     for command in ["show --csv", "plot --svg out.svg"] {
         open(command).go().exits(2).complains("holds a result of `check`");
     }
+}
+
+#[test]
+fn merged_results_are_shown_under_their_own_hosts() {
+    let path = testkit::repository("crates/stridebench/tests/saved/h100-check.json");
+    let mut merged: Value = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    let mut guest = merged["results"][0].clone();
+    guest["host"] = json!("guest");
+    guest["system"] = json!("Plan 9");
+    let id = guest["device"]["id"].as_str().unwrap().to_owned();
+    merged["results"].as_array_mut().unwrap().push(guest);
+    let shown = Run::new(BINARY, "show all.json").file("all.json", merged.to_string()).go();
+    shown.exits(0).prints("check, on vm at ").prints("check, on guest\nSystem: Plan 9\n");
+    shown.prints(&format!("\nvm {id} NVIDIA")).prints(&format!("\nguest {id} NVIDIA"));
 }

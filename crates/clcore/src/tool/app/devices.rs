@@ -12,6 +12,16 @@ use crate::{
 };
 
 impl<J> App<J> {
+    /// What `--device` says, for a command that selects in its own way.
+    pub fn selector(&self) -> Option<&Selector> {
+        self.selector.as_ref()
+    }
+
+    /// Whether neither `--device` nor `$CL_DEVICE` names any device.
+    pub(super) fn selects_by_default(&self) -> bool {
+        self.selector.is_none() && inherited_selector() == Ok(None)
+    }
+
     /// The devices that `--device` or `$CL_DEVICE` name, or else `default` does.
     pub fn select(&self, inventory: &Inventory, default: Selector) -> Result<Vec<DeviceEntry>> {
         for platform in &inventory.platforms {
@@ -38,8 +48,9 @@ impl<J> App<J> {
 
     /// Calls `work` for each of `devices`. One device's failure does not stop the others, and
     /// becomes the `error` of its entry in the JSON document. Wrong data is returned before any
-    /// other failure, and otherwise the first. If `work` calls [`App::fail`], the exit code is 1
-    /// even if a device crashes or hangs, so it should not call that for a check cut short.
+    /// other failure, [`Error::Cannot`] after any other, and otherwise the first. If `work` calls
+    /// [`App::fail`], the exit code is 1 even if a device crashes or hangs, so it should not call
+    /// that for a check cut short.
     pub fn for_each_of(
         &mut self,
         devices: &[DeviceEntry],
@@ -145,11 +156,13 @@ fn stops_the_run(error: &Error) -> bool {
 /// Of several devices' errors, the gravest is the run's.
 fn gravity(error: &Error) -> u8 {
     match error {
-        Error::WrongData(_) => 3,
-        Error::Interrupted | Error::Io(_) => 2,
+        Error::WrongData(_) => 4,
+        Error::Interrupted | Error::Io(_) => 3,
+        // It is no fault of the device, and so must not hide one that is.
+        Error::Cannot { .. } => 1,
         // It exits 0, and so must hide nothing.
         Error::PipeClosed => 0,
-        _ => 1,
+        _ => 2,
     }
 }
 

@@ -61,6 +61,20 @@ pub fn notice(label: &str, text: &str) {
     to_stderr(&format!("{label}: {}", text::block("", text)));
 }
 
+/// The outcome of a run that has `written` a file whether or not it failed. If both went wrong, the
+/// file's error becomes a warning.
+pub fn outcome_with_file(outcome: Result<()>, written: Result<()>) -> Result<()> {
+    match (outcome, written) {
+        (outcome, Ok(())) => outcome,
+        // A closed pipe exits 0, and so must not hide that the file is stale.
+        (Ok(()) | Err(Error::PipeClosed), Err(unwritten)) => Err(unwritten),
+        (Err(error), Err(unwritten)) => {
+            notice("warning", &unwritten.to_string());
+            Err(error)
+        }
+    }
+}
+
 /// Writes lines that are already clean on standard error, folded to its terminal.
 pub(crate) fn to_stderr(lines: &str) {
     // If standard error is gone there is nowhere to say so.
@@ -121,9 +135,9 @@ impl<J> App<J> {
         self.document.insert(key.into(), json!(value));
     }
 
-    /// The keys at the top of the JSON document so far, such as `host` and `started_at`.
-    pub fn document(&self) -> &Map<String, Value> {
-        &self.document
+    /// When the run began, as its JSON document gives it.
+    pub fn started_at(&self) -> Option<&str> {
+        self.document.get("started_at")?.as_str()
     }
 
     /// Makes the exit code 1: the run finished, and the thing under test is wrong.

@@ -25,6 +25,11 @@ struct Recording<E> {
 }
 
 impl<J: Job> Run<'_, J> {
+    /// Whether no other device runs beside it. If one does, its events come only when all is over.
+    pub fn is_alone(&self) -> bool {
+        matches!(self.0, State::Pending { .. })
+    }
+
     /// Hands each of the job's events to `handle`, as [`Runner::run`] does.
     pub fn follow(self, mut handle: impl FnMut(J::Event) -> Result<()>) -> Result<()> {
         match self.0 {
@@ -49,7 +54,9 @@ where
     /// does. `make_job` is told how many devices will run at the same time.
     ///
     /// With `at_once`, the default is every device of the best one's type. Each gets a worker and a
-    /// progress bar of its own, and `work` is called only when all of them have finished.
+    /// progress bar of its own, and `work` is called only when all of them have finished. A card
+    /// that is listed twice never runs against itself: the default takes it once, and otherwise its
+    /// listings take turns.
     pub fn for_each_run(
         &mut self,
         at_once: bool,
@@ -61,15 +68,20 @@ where
             Ok(best) if at_once => Selector::AllOf(best[0].identity.kind),
             _ => Selector::Best,
         };
-        let devices = self.select(runner.inventory(), default)?;
-        if !at_once || devices.len() == 1 {
+        let mut devices = self.select(runner.inventory(), default)?;
+        if self.selects_by_default() {
+            let once_each = by_card(&devices).into_iter().map(|places| devices[places[0]].clone());
+            devices = once_each.collect();
+        }
+        let cards = by_card(&devices);
+        if !at_once || cards.len() == 1 {
             let job = &make_job(1);
             return self.visit(&devices, false, &mut |app, device| {
                 work(app, Run(State::Pending { runner: &mut runner, device, job }), device)
             });
         }
         let mut recordings =
-            record_all(&mut runner, &devices, &make_job(devices.len())).into_iter();
+            record_all(&mut runner, &devices, &cards, &make_job(cards.len())).into_iter();
         self.visit(&devices, true, &mut |app, device| {
             let recording = recordings.next().expect("each device has one");
             work(app, Run(State::Finished(recording, app.settings().into())), device)
@@ -77,23 +89,50 @@ where
     }
 }
 
+/// For each card, its places among `devices`.
+fn by_card(devices: &[DeviceEntry]) -> Vec<Vec<usize>> {
+    let mut cards: Vec<Vec<usize>> = Vec::new();
+    for (place, device) in devices.iter().enumerate() {
+        let is_repeat = |earlier: &usize| device.identity.repeats(&devices[*earlier].identity);
+        match cards.iter_mut().find(|places| places.iter().any(is_repeat)) {
+            Some(places) => places.push(place),
+            None => cards.push(vec![place]),
+        }
+    }
+    cards
+}
+
+/// Gives each of `cards` a thread. The recordings are in the order of `devices`.
 fn record_all<J: Job + Send + Sync>(
     first: &mut Runner<J>,
     devices: &[DeviceEntry],
+    cards: &[Vec<usize>],
     job: &J,
 ) -> Vec<Recording<J::Event>>
 where
     J::Event: Send,
 {
     let slots = Slot::stack(devices.iter().map(|device| device.identity.id.clone()));
+    let mut runners: Vec<_> = slots.into_iter().map(|slot| Some(first.branch(slot))).collect();
+    let mut recordings: Vec<_> = devices.iter().map(|_| None).collect();
     thread::scope(|scope| {
-        let start = |(device, slot)| {
-            let runner = first.branch(slot);
-            scope.spawn(move || record(runner, device, job))
-        };
-        let threads: Vec<_> = devices.iter().zip(slots).map(start).collect();
-        threads.into_iter().map(|thread| thread.join().expect("a runner does not panic")).collect()
-    })
+        let mut threads = Vec::new();
+        for places in cards {
+            let own: Vec<_> = places.iter().filter_map(|&place| runners[place].take()).collect();
+            let record_at =
+                move |(runner, &place): (_, &usize)| record(runner, &devices[place], job);
+            threads.push(
+                scope.spawn(move || Vec::from_iter(own.into_iter().zip(places).map(record_at))),
+            );
+        }
+        for (thread, places) in threads.into_iter().zip(cards) {
+            let own = thread.join().expect("a runner does not panic");
+            for (recording, &place) in own.into_iter().zip(places) {
+                recordings[place] = Some(recording);
+            }
+        }
+    });
+    recordings.into_iter().flatten().collect()
 }
 
 fn record<J: Job>(mut runner: Runner<J>, device: &DeviceEntry, job: &J) -> Recording<J::Event> {

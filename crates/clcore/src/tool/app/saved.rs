@@ -97,14 +97,10 @@ fn retain_selected(entries: &mut Vec<Value>, selector: &Selector) -> Result<()> 
     // A merged file may hold several results of one device, or one `P:D` from several hosts.
     let mut is_selected = vec![false; entries.len()];
     for device in inventory.devices() {
-        let Identity { id, pci, uuid, .. } = &device.identity;
         is_selected[device.index] = match &selector {
-            Selector::All => true,
-            Selector::AllOf(kind) => device.identity.kind == *kind,
-            Selector::Nth(_) | Selector::First => device.index == chosen.index,
-            Selector::Pair(..) => *id == chosen.identity.id,
-            Selector::Address(at) => [pci, uuid].iter().any(|own| own.as_ref() == Some(at)),
-            _ => device.identity == chosen.identity,
+            Selector::First => device.index == chosen.index,
+            Selector::Best | Selector::Kind(_) => device.identity == chosen.identity,
+            _ => selector.matches(device.index, &device.identity),
         };
     }
     let mut is_selected = is_selected.into_iter();

@@ -11,4 +11,4 @@ pub use npy::NpyHeader;
 pub use output::Output;
 pub use pairing::{Pair, pair};
 pub(crate) use saved::{Document, SCHEMA};
-pub use saved::{Saved, Unfinished};
+pub use saved::{Format, Saved, Unfinished};

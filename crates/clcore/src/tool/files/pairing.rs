@@ -40,6 +40,28 @@ pub fn pair(a: &[&Identity], b: &[&Identity]) -> Vec<Pair> {
     first.chain((0..b.len()).filter(|&index| !is_taken[index]).map(Pair::OnlySecond)).collect()
 }
 
+impl Identity {
+    /// Whether both have one UUID, or else, where one of them has none, one PCI address. [`pair`]
+    /// goes by the same marks, before it falls back on names.
+    pub fn is_same_card(&self, other: &Self) -> bool {
+        agree(&self.uuid, &other.uuid).or(agree(&self.pci, &other.pci)) == Some(true)
+    }
+
+    /// Whether one machine's list of devices has the same hardware in both.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        let marks = [agree(&self.uuid, &other.uuid), agree(&self.pci, &other.pci)];
+        // Two drivers may each make up a UUID for one card. Within a driver any difference counts,
+        // since the slices of a partitioned card share its address.
+        let told_apart = self.platform == other.platform && marks.contains(&Some(false));
+        marks.contains(&Some(true)) && !told_apart
+    }
+}
+
+/// `None` unless both devices have the mark.
+fn agree(own: &Option<String>, other: &Option<String>) -> Option<bool> {
+    Some(own.as_ref()? == other.as_ref()?)
+}
+
 /// What tells devices apart, the strongest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Mark {
@@ -105,16 +127,18 @@ mod tests {
 
     use super::{Pair::*, *};
 
-    /// Each word is a device, as `name,pci,uuid,platform`, of which the end may be left out.
+    /// From `name,pci,uuid,platform`, of which the end may be left out.
+    fn device(word: &str) -> Identity {
+        let part = |index| word.split(',').nth(index).filter(|part| !part.is_empty());
+        let identity = json!({
+            "id": "0:0", "type": "gpu", "driver": "1", "name": part(0), "pci": part(1),
+            "uuid": part(2), "platform": part(3).unwrap_or(""),
+        });
+        serde_json::from_value(identity).unwrap()
+    }
+
+    /// Each word is a device.
     fn pairs(a: &str, b: &str) -> Vec<Pair> {
-        let device = |word: &str| -> Identity {
-            let part = |index| word.split(',').nth(index).filter(|part| !part.is_empty());
-            let identity = json!({
-                "id": "0:0", "type": "gpu", "driver": "1", "name": part(0), "pci": part(1),
-                "uuid": part(2), "platform": part(3).unwrap_or(""),
-            });
-            serde_json::from_value(identity).unwrap()
-        };
         let [a, b] = [a, b].map(|side| side.split_whitespace().map(device).collect::<Vec<_>>());
         pair(&Vec::from_iter(&a), &Vec::from_iter(&b))
     }
@@ -134,6 +158,15 @@ mod tests {
         assert_eq!(pairs("h,1,x h,2,y", "h,2,y"), [OnlyFirst(0), Both(1, 0)]);
         assert_eq!(pairs("h,1,x h,2,y", "h,1,z h,2,y"), [OnlyFirst(0), Both(1, 1), OnlySecond(0)]);
         assert_eq!(pairs("", "h"), [OnlySecond(0)]);
+    }
+
+    #[test]
+    fn a_repeat_needs_a_mark_in_common() {
+        let repeats = |a, b| device(a).repeats(&device(b));
+        assert!(repeats("h,1", "h,1") && repeats("h,,x", "h,,x"));
+        assert!(repeats("h,1,x,rocm", "g,1,y,mesa"));
+        assert!(!repeats("h", "h") && !repeats("h,1", "h,,x"));
+        assert!(!repeats("h,1,x", "h,1,y") && !repeats("h,1,x", "h,2,x"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, error::Category};
 
 use crate::{Error, Identity, Result, text};
 
@@ -108,27 +108,60 @@ impl Document {
     }
 
     fn parse(text: &str, tool: &str) -> std::result::Result<Self, String> {
-        let foreign = format!("is not a result saved with `{tool} --json`");
+        let format = Format::of(tool);
         if text.trim().is_empty() {
             return Err("is empty".into());
         }
-        let document: Value = serde_json::from_str(text).map_err(|error| {
-            if error.is_eof() {
-                format!("is truncated: it ends early, at line {}", error.line())
-            } else {
-                format!("{foreign}: it is not JSON ({error})")
+        let document: Value = serde_json::from_str(text).map_err(|error| format.explain(&error))?;
+        format.accept(document["tool"].as_str(), document["schema"].as_u64())?;
+        Self::split(document).ok_or("is damaged: it has no list of `results`".into())
+    }
+}
+
+/// What makes a file a tool's saved result, for a tool that parses its files itself. Its complaints
+/// are in words that follow the file's name.
+#[derive(Clone, Copy, Debug)]
+pub struct Format<'a> {
+    tool: &'a str,
+}
+
+impl<'a> Format<'a> {
+    /// The format of what `tool --json` prints.
+    pub const fn of(tool: &'a str) -> Self {
+        Self { tool }
+    }
+
+    /// Checks a document's keys `tool` and `schema`.
+    pub fn accept(
+        self,
+        writer: Option<&str>,
+        schema: Option<u64>,
+    ) -> std::result::Result<(), String> {
+        let tool = self.tool;
+        match (writer, schema) {
+            (Some(other), Some(_)) if other != tool => {
+                Err(format!("{}: {other} wrote it", self.foreign()))
             }
-        })?;
-        match (document["tool"].as_str(), document["schema"].as_u64()) {
-            (Some(other), Some(_)) if other != tool => Err(format!("{foreign}: {other} wrote it")),
-            (Some(_), Some(SCHEMA)) => {
-                Self::split(document).ok_or("is damaged: it has no list of `results`".into())
-            }
+            (Some(_), Some(SCHEMA)) => Ok(()),
             (Some(_), Some(schema)) if schema > SCHEMA => Err(format!(
                 "has a newer schema ({schema}) than this {tool} reads ({SCHEMA}); upgrade {tool}"
             )),
-            _ => Err(foreign),
+            _ => Err(self.foreign()),
         }
+    }
+
+    /// Says why a file could not be parsed.
+    pub fn explain(self, error: &serde_json::Error) -> String {
+        match error.classify() {
+            Category::Eof => format!("is truncated: it ends early, at line {}", error.line()),
+            Category::Io => format!("cannot be read: {error}"),
+            Category::Syntax => format!("{}: it is not JSON ({error})", self.foreign()),
+            Category::Data => format!("{}: {error}", self.foreign()),
+        }
+    }
+
+    fn foreign(self) -> String {
+        format!("is not a result saved with `{} --json`", self.tool)
     }
 }
 

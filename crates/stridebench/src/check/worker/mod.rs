@@ -23,10 +23,13 @@ use crate::{
     element::Element,
     operation::Operation,
     plan::{self, Buffers},
-    sweeps::{stream, transfer},
+    sweeps::{
+        stream,
+        transfer::{self, Pinned},
+    },
     worker::{
         Bench, Event, Probe, SMALLEST_RETRY_BYTES,
-        arrays::Auditor,
+        arrays::{self, Auditor},
         shapes::{self, Candidates, shape},
         walk::Workspace,
     },
@@ -65,6 +68,20 @@ pub enum Reading {
     /// Sent again when the load starts over with a smaller one.
     Array(Array),
     Sample(Sample),
+}
+
+/// Why a measurement ended early.
+enum Setback {
+    /// While an array was being made and filled, where a smaller one may help.
+    Allocating(Error),
+    /// Drivers give the same codes for a fault under load, which no second try may hide.
+    Working(Error),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        Self::Working(error)
+    }
 }
 
 struct Examination<'a> {
@@ -113,7 +130,7 @@ impl Examination<'_> {
         plan::whole_granules(wanted.min(allowed)).max(plan::SMALLEST_BYTES)
     }
 
-    /// Starts again with half the array whenever the driver refuses it.
+    /// Starts again with half the array whenever the driver refuses to make or fill it.
     fn measure_largest_array(&self, bench: &mut Bench, card: &mut Card) -> Result<()> {
         let wanted_bytes = stream::array_bytes(bench.session.limits());
         let buffers = Buffers { wanted_bytes, count: 1, most_bytes: u64::MAX, on_host: false };
@@ -123,38 +140,45 @@ impl Examination<'_> {
             let cached = bytes < bench.session.limits().beyond_cache_bytes();
             self.emit(Reading::Array(Array { bytes, cached, shrunk: bytes < first_bytes }));
             match self.measure(bench, bytes, card) {
-                Err(refusal) if refusal.is_about_size() && bytes / 2 >= SMALLEST_RETRY_BYTES => {
+                Err(Setback::Allocating(refusal))
+                    if refusal.is_about_size() && bytes / 2 >= SMALLEST_RETRY_BYTES =>
+                {
                     bytes = plan::whole_granules(bytes / 2);
                     bench.note(format!("{refusal}; shrinking to {}", units::binary(bytes)));
                     bench.session.recover()?;
                 }
-                outcome => return outcome,
+                Err(Setback::Allocating(error) | Setback::Working(error)) => return Err(error),
+                Ok(()) => return Ok(()),
             }
         }
     }
 
-    fn measure(&self, bench: &Bench, bytes: u64, card: &mut Card) -> Result<()> {
+    fn measure(
+        &self,
+        bench: &Bench,
+        bytes: u64,
+        card: &mut Card,
+    ) -> std::result::Result<(), Setback> {
         let auditor = Auditor::of_whole_reads(bench)?;
-        self.transfer(bench, &auditor, bytes.min(TRANSFER_BYTES))?;
+        let most_bytes = bytes.min(TRANSFER_BYTES);
+        let buffers = Buffers { wanted_bytes: most_bytes, count: 2, most_bytes, on_host: true };
+        let target = auditor.array(self.size(bench, buffers)).map_err(Setback::Allocating)?;
+        self.transfer(bench, &auditor, target)?;
         // An idle card slows its link down, so now is the time to look at it.
         let address = self.sink.identity().and_then(|device| device.pci.as_deref());
         card.link = self.nvml.as_ref().and_then(Nvml::link).or_else(|| sysfs::link(address?));
         self.emit(Reading::Card(card.clone()));
-        self.load(bench, &Workspace::to_read(auditor, bench, bytes)?)
+        let space = Workspace::to_read(auditor, bench, bytes).map_err(Setback::Allocating)?;
+        Ok(self.load(bench, &space)?)
     }
 
-    fn transfer(&self, bench: &Bench, auditor: &Auditor, bytes: u64) -> Result<()> {
+    fn transfer(&self, bench: &Bench, auditor: &Auditor, mut target: arrays::Array) -> Result<()> {
         bench.set_progress(0.0, "transfers".into());
-        let buffers = Buffers { wanted_bytes: bytes, count: 2, most_bytes: bytes, on_host: true };
-        match transfer::pinned_gb_per_s(bench, auditor, self.size(bench, buffers)) {
-            Ok(rates) => self.emit(Reading::Transfers(rates)),
-            // Some working drivers cannot copy into pinned memory.
-            Err(error @ Error::Call { .. }) => {
-                bench.note(format!("pinned transfers were not measured: {error}"));
-                // The first wait may only repeat the failure.
-                bench.session.finish().or_else(|_| bench.session.finish())?;
+        match transfer::measure_pinned(bench, auditor, &mut target)? {
+            Pinned::Rates(rates) => self.emit(Reading::Transfers(rates)),
+            Pinned::Unavailable(why) => {
+                bench.note(format!("pinned transfers were not measured: {why}"));
             }
-            Err(error) => return Err(error),
         }
         Ok(())
     }

@@ -2,13 +2,14 @@
 //! driver's events leave out its staging copies, which a program has to wait for all the same.
 
 mod findings;
+mod pinned;
 mod worker;
 
 use clcore::{Limits, Result, cli::Args, units::significant};
 
-pub use worker::pinned_gb_per_s;
+pub use pinned::{Pinned, measure_pinned};
 
-use super::{Axes, Help, Scale, Sweep, definition::Aside};
+use super::{Axes, Help, Row, Scale, Sweep, definition::Aside};
 use crate::{
     findings::{Conclusion, Evidence},
     plan::{Buffers, Plan, Size},
@@ -25,6 +26,14 @@ const KERNEL: Key = Key::plain("kernel");
 words!(Direction: ToDevice, ToHost, Both);
 words!(HostMemory: Pageable, Pinned, Mapped);
 words!(Kernel: Empty);
+
+pub fn is_transfer(row: &Row) -> bool {
+    row.name == Transfer::NAME
+}
+
+pub fn is_pinned(point: &Point) -> bool {
+    point.get(MEMORY) == Some(HostMemory::Pinned)
+}
 
 fn is_launch(point: &Point) -> bool {
     point.get(KERNEL) == Some(Kernel::Empty)

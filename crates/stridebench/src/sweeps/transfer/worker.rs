@@ -54,23 +54,6 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// One size alone, from and to pinned memory: the rate to the device, and the rate back.
-pub fn pinned_gb_per_s(bench: &Bench, auditor: &Auditor, bytes: u64) -> Result<[f64; 2]> {
-    let session = &bench.session;
-    let buffer = session.pinned_buffer(bytes)?;
-    // SAFETY: this buffer is used only through the mapping.
-    let mut pinned = unsafe { session.map(&buffer, (bytes / 4) as usize, Access::Overwrite)? };
-    let mut array = auditor.array(bytes)?;
-    let mut rate = |direction| {
-        let copy = || {
-            copy_checked(session, auditor, &mut array, &mut pinned, direction, HostMemory::Pinned)
-        };
-        after_warm_up(copies_for(bench, bytes), copy).map(|times| Point::new(bytes, times).gb_per_s)
-    };
-    let rates = [rate(Direction::ToDevice)?, rate(Direction::ToHost)?];
-    pinned.unmap().map(|()| rates)
-}
-
 /// Pageable copies of the same sizes have just worked, so a failure here is not about the size, and
 /// costs only these rows.
 fn do_without(
@@ -81,8 +64,12 @@ fn do_without(
 ) -> Result<()> {
     let Err(error @ Error::Call { .. }) = outcome else { return outcome };
     bench.note(format!("transfer: rows for {direction} {memory} are missing: {error}"));
-    // The first wait may only repeat the failure.
-    bench.session.finish().or_else(|_| bench.session.finish())
+    settle(&bench.session)
+}
+
+/// Waits for the queue after a failed call. The first wait may only repeat the failure.
+pub(super) fn settle(session: &Session) -> Result<()> {
+    session.finish().or_else(|_| session.finish())
 }
 
 struct Copier<'a> {
@@ -143,7 +130,7 @@ impl Copier<'_> {
     }
 }
 
-fn copies_for(bench: &Bench, size: u64) -> usize {
+pub(super) fn copies_for(bench: &Bench, size: u64) -> usize {
     if bench.is(DeviceKind::Simulator) {
         1
     } else if size > LARGE_BYTES {
@@ -154,7 +141,10 @@ fn copies_for(bench: &Bench, size: u64) -> usize {
 }
 
 /// `count` samples, after one that is thrown away.
-fn after_warm_up(count: usize, mut sample: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
+pub(super) fn after_warm_up(
+    count: usize,
+    mut sample: impl FnMut() -> Result<f64>,
+) -> Result<Vec<f64>> {
     sample()?;
     (0..count).map(|_| sample()).collect()
 }
@@ -171,7 +161,7 @@ fn empty_launch(bench: &Bench, auditor: &Auditor) -> Result<Point> {
 }
 
 /// Times one copy of new data, so that a driver cannot skip it, and checks all of it.
-fn copy_checked(
+pub(super) fn copy_checked(
     session: &Session,
     auditor: &Auditor,
     array: &mut Array,
