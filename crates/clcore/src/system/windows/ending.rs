@@ -2,12 +2,16 @@
 
 use std::process::ExitStatus;
 
-use windows_sys::Win32::System::{
-    Diagnostics::Debug::{
-        EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX,
-        SetErrorMode, SetUnhandledExceptionFilter,
+use windows_sys::Win32::{
+    Foundation::EXCEPTION_STACK_OVERFLOW,
+    System::{
+        Diagnostics::Debug::{
+            AddVectoredExceptionHandler, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_POINTERS,
+            SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
+            SetUnhandledExceptionFilter,
+        },
+        Threading::{GetCurrentProcess, TerminateProcess},
     },
-    Threading::{GetCurrentProcess, TerminateProcess},
 };
 
 /// Ends the process without telling its libraries, which is where drivers hang. Even the C
@@ -29,8 +33,19 @@ pub(crate) fn become_expendable() {
         // SAFETY: Windows passes a valid record of the exception.
         terminate(unsafe { (*(*crash).ExceptionRecord).ExceptionCode } as u32)
     }
-    // SAFETY: the filter needs almost no stack, and takes no lock.
+    // Rust's own handler would print first, and may use up what is left of the stack.
+    unsafe extern "system" fn on_exception(exception: *mut EXCEPTION_POINTERS) -> i32 {
+        // SAFETY: Windows passes a valid record of the exception.
+        let code = unsafe { (*(*exception).ExceptionRecord).ExceptionCode };
+        if code == EXCEPTION_STACK_OVERFLOW {
+            terminate(code as u32);
+        }
+        EXCEPTION_CONTINUE_SEARCH
+    }
+    const FIRST: u32 = 1;
+    // SAFETY: both handlers need almost no stack, and take no lock.
     unsafe {
+        AddVectoredExceptionHandler(FIRST, Some(on_exception));
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
         SetUnhandledExceptionFilter(Some(on_crash));
     }
