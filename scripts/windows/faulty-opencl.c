@@ -19,6 +19,13 @@ static int recurse(volatile const char *above) {
     return *above ? 0 : recurse(frame) + frame[1];
 }
 
+/* The code is that of Microsoft's C++. */
+static DWORD WINAPI throw(void *unused) {
+    (void)unused;
+    RaiseException(0xE06D7363, EXCEPTION_NONCONTINUABLE, 0, NULL);
+    return 0;
+}
+
 /* A C runtime asks about standard input as it starts. This goes further, and reads it. */
 static void use_standard_input(void) {
     HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
@@ -70,7 +77,9 @@ __declspec(dllexport) int WINAPI clGetPlatformIDs(unsigned room, void **platform
     if (is_fault("stack")) return recurse("");
     if (is_fault("instruction")) __builtin_trap();
     if (is_fault("abort")) abort();
-    if (is_fault("throw")) RaiseException(0xE06D7363, EXCEPTION_NONCONTINUABLE, 0, NULL);
+    if (is_fault("throw")) WaitForSingleObject(CreateThread(NULL, 0, throw, NULL, 0, NULL), INFINITE);
+    /* This is what Task Manager does. */
+    if (is_fault("terminate")) TerminateProcess(GetCurrentProcess(), 1);
     if (is_fault("chatter")) chatter();
     if (is_fault("helper")) start_helper();
     if (is_fault("hang") || is_fault("helper")) Sleep(INFINITE);
