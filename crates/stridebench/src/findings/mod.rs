@@ -6,7 +6,7 @@ pub mod plateaus;
 pub mod testing;
 
 use clcore::{DeviceKind, timing::median};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
@@ -70,15 +70,13 @@ pub struct Conclusion<F> {
     message: String,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
 enum Outcome<F> {
-    Unclear {
-        about: String,
-    },
-    #[serde(untagged)]
+    Unclear { about: String },
     Found(F),
 }
+
+/// The code under which [`Outcome::Unclear`] is saved.
+const UNCLEAR: &str = "unclear";
 
 impl<F> Conclusion<F> {
     pub fn found(fact: F, message: String) -> Self {
@@ -96,16 +94,23 @@ impl<F> Conclusion<F> {
 
 impl<F: Serialize> Conclusion<F> {
     pub fn saved(self, sweep: &str) -> Finding {
-        let Value::Object(fact) = json!(self.outcome) else { unreachable!("facts are tagged") };
+        let fact = match self.outcome {
+            Outcome::Unclear { about } => json!({ "code": UNCLEAR, "about": about }),
+            Outcome::Found(fact) => json!(fact),
+        };
+        let Value::Object(fact) = fact else { unreachable!("facts are tagged") };
         Finding { sweep: sweep.into(), message: self.message, fact }
     }
 }
 
 /// Reads a saved finding back as an `F`. One from a later version is shown by its sentence.
 pub fn digest<F: Fact>(finding: &Finding) -> Digest {
-    match Outcome::<F>::deserialize(&finding.fact) {
-        Ok(Outcome::Found(fact)) => fact.digest(),
-        Ok(Outcome::Unclear { about }) => Digest::captioned(format!("{about}: unclear")),
+    let word = |key| finding.fact.get(key).and_then(Value::as_str);
+    if let (Some(UNCLEAR), Some(about)) = (word("code"), word("about")) {
+        return Digest::captioned(format!("{about}: unclear"));
+    }
+    match F::deserialize(&finding.fact) {
+        Ok(fact) => fact.digest(),
         Err(_) => Digest::new(finding.message.trim_end_matches('.').into()),
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Bench<'a> {
     pub fn time_launches(
         &self,
         count: usize,
-        launch: impl FnMut() -> Result<Launched>,
+        launch: &mut dyn FnMut() -> Result<Launched>,
     ) -> Result<Vec<f64>> {
         let mut timer = self.timer.borrow_mut();
         let trusted = timer.fault().is_none();
@@ -119,7 +119,7 @@ impl<'a> Bench<'a> {
     pub fn sample(
         &self,
         expected_s: f64,
-        mut launch: impl FnMut() -> Result<Launched>,
+        launch: &mut dyn FnMut() -> Result<Launched>,
     ) -> Result<Samples> {
         let count = if self.is(DeviceKind::Simulator) {
             1
@@ -128,7 +128,7 @@ impl<'a> Bench<'a> {
         };
         self.tally.reset(&self.session)?;
         let mut launches = 0u32;
-        let times_s = self.time_launches(count, || launch().inspect(|_| launches += 1))?;
+        let times_s = self.time_launches(count, &mut || launch().inspect(|_| launches += 1))?;
         // The total is one launch's checksum times the launches, in 32 bits. An even factor would
         // shift the checksum's top bit out, and an error there would go unseen.
         if launches.is_multiple_of(2) {

@@ -61,7 +61,7 @@ impl Probe {
     fn times(&self, bench: &Bench, rounds: u32, count: usize) -> Result<Vec<f64>> {
         let tally = &bench.tally.buffer;
         // SAFETY: the kernel touches only the tally.
-        bench.time_launches(count, || unsafe {
+        bench.time_launches(count, &mut || unsafe {
             bench.session.launch(&self.kernel, &[&rounds, tally], self.grid)
         })
     }

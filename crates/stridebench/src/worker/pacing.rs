@@ -14,7 +14,7 @@ fn target_s(bench: &Bench) -> f64 {
 
 /// Samples launches of that length. They get no more samples than those of the usual length do,
 /// so a point takes half the time.
-pub fn sample(bench: &Bench, launch: impl FnMut() -> Result<Launched>) -> Result<Samples> {
+pub fn sample(bench: &Bench, launch: &mut dyn FnMut() -> Result<Launched>) -> Result<Samples> {
     bench.sample(bench.launch_target_s(), launch)
 }
 
@@ -22,7 +22,7 @@ pub fn sample(bench: &Bench, launch: impl FnMut() -> Result<Launched>) -> Result
 pub fn units(
     bench: &Bench,
     most: u64,
-    mut launch: impl FnMut(u64) -> Result<Launched>,
+    launch: &mut dyn FnMut(u64) -> Result<Launched>,
 ) -> Result<u64> {
     if bench.is(DeviceKind::Simulator) {
         return Ok(most.min(3));
@@ -32,7 +32,7 @@ pub fn units(
     bench.session.finish()?;
     let mut units = 1;
     loop {
-        let growth = target_s(bench) / bench.time_launches(1, || launch(units))?[0];
+        let growth = target_s(bench) / bench.time_launches(1, &mut || launch(units))?[0];
         let next = ((units as f64 * growth.min(MOST_GROWTH)) as u64).clamp(1, most);
         if growth < 4.0 || next == units {
             return Ok(next);

@@ -69,7 +69,7 @@ pub fn build(
 pub fn warm_up(
     bench: &Bench,
     variants: &[Variant],
-    launch: impl Fn(&Variant) -> Result<Launched>,
+    launch: &dyn Fn(&Variant) -> Result<Launched>,
 ) -> Result<()> {
     variants.iter().try_for_each(|variant| {
         launch(variant)?;
@@ -83,18 +83,18 @@ pub fn warm_up(
 pub fn trial<'a>(
     bench: &Bench,
     variants: &'a [Variant],
-    launch: impl Fn(&Variant) -> Result<Launched>,
+    launch: &dyn Fn(&Variant) -> Result<Launched>,
 ) -> Result<(&'a Variant, f64)> {
     let mut timed = Vec::new();
     for variant in variants {
-        timed.push((variant, bench.time_launches(1, || launch(variant))?));
+        timed.push((variant, bench.time_launches(1, &mut || launch(variant))?));
     }
     let best = timed.iter().map(|(_, times)| times[0]).fold(f64::MAX, f64::min);
     // One launch is enough to rule out the clear losers.
     timed.retain(|(_, times)| times[0] <= 1.03 * best);
     if best < QUICK_LAUNCH_S && timed.len() > 1 {
         for (variant, times) in &mut timed {
-            times.extend(bench.time_launches(2, || launch(variant))?);
+            times.extend(bench.time_launches(2, &mut || launch(variant))?);
         }
     }
     let medians = timed.into_iter().map(|(variant, times)| (variant, median(&times)));

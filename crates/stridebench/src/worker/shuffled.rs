@@ -115,12 +115,12 @@ impl<'a> Table<'a> {
     }
 
     /// Times and verifies `tour`. `launch` queues the kernel that begins at the given turn.
-    pub fn sample(&self, tour: Tour, launch: impl Fn(u32) -> Result<Launched>) -> Result<Vec<f64>> {
+    pub fn sample(&self, tour: Tour, launch: &dyn Fn(u32) -> Result<Launched>) -> Result<Vec<f64>> {
         if tour.writes.is_some() {
             self.restore()?;
         }
         let mut turns = 0;
-        let samples = pacing::sample(self.bench, || {
+        let samples = pacing::sample(self.bench, &mut || {
             turns += tour.words_a_launch;
             launch((turns - tour.words_a_launch) as u32)
         })?;

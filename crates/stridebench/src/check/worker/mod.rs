@@ -188,7 +188,7 @@ impl Examination<'_> {
         let walk = space.walk(Operation::Read, Element::INT, 1, 0);
         let launch = |variant: &shapes::Variant| space.launch_variant(variant, &walk);
         let variants = space.variants(&walk, &READING)?;
-        let (variant, expected_s) = shapes::trial(bench, &variants, launch)?;
+        let (variant, expected_s) = shapes::trial(bench, &variants, &launch)?;
         let total = space.expected_total(&walk)?;
 
         let load_s = self.order.duration.map_or(SHORT_LOAD_S, |duration| duration.as_secs_f64());
@@ -199,7 +199,7 @@ impl Examination<'_> {
         let mut times_s = Vec::new();
         let mut began_s = 0.0;
         while began_s < load_s || rates.len() < fewest {
-            let batch = bench.sample(expected_s, || launch(variant))?;
+            let batch = bench.sample(expected_s, &mut || launch(variant))?;
             batch.require_each(total)?;
             times_s.push(median(&batch.times_s));
             let at_s = stopwatch.elapsed().as_secs_f64();

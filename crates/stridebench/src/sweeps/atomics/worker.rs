@@ -101,9 +101,9 @@ impl Adder<'_> {
 
     /// The groups for a launch of the right length. They are odd, since in local memory they
     /// multiply the checksum, and an even factor would shift its top bit out.
-    fn groups(&self, launch: impl Fn(u64) -> Result<Launched>) -> Result<u64> {
+    fn groups(&self, launch: &dyn Fn(u64) -> Result<Launched>) -> Result<u64> {
         let groups = |units: u64| (units * self.bench.session.limits().compute_units - 1) | 1;
-        pacing::units(self.bench, MOST_UNITS, |units| launch(groups(units))).map(groups)
+        pacing::units(self.bench, MOST_UNITS, &mut |units| launch(groups(units))).map(groups)
     }
 
     fn in_global(&self, bits: u32) -> Result<Point> {
@@ -128,13 +128,13 @@ impl Adder<'_> {
         };
         // The trial should meet memory that has been touched, as the samples will.
         over_counters(&self.fill, random::fresh_seed())?;
-        let groups = self.groups(|groups| launch(groups, 0, random::fresh_seed()))?;
+        let groups = self.groups(&|groups| launch(groups, 0, random::fresh_seed()))?;
 
         let seed = random::fresh_seed();
         over_counters(&self.fill, seed)?;
         // Each launch has items of its own, so that it does not find the last one's lines cached.
         let mut first_items = Vec::new();
-        let samples = pacing::sample(self.bench, || {
+        let samples = pacing::sample(self.bench, &mut || {
             let first_item = (first_items.len() as u64 * groups * shape.group_size as u64) as u32;
             first_items.push(first_item);
             launch(groups, first_item, seed)
@@ -168,8 +168,8 @@ impl Adder<'_> {
                 )
             }
         };
-        let groups = self.groups(launch)?;
-        let samples = pacing::sample(self.bench, || launch(groups))?;
+        let groups = self.groups(&launch)?;
+        let samples = pacing::sample(self.bench, &mut || launch(groups))?;
         samples.require_each(checksum_of_group(shape, bits, seed).wrapping_mul(groups as u32))?;
         Ok(point(Space::Local, bits, shape, groups, samples.times_s))
     }

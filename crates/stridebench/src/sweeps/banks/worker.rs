@@ -49,10 +49,10 @@ pub fn measure(bench: &Bench) -> Result<()> {
         let mut rounds = 1;
         // Twice, since with one round much of the time goes on filling the tile.
         for _ in 0..if simulated { 0 } else { 2 } {
-            let time_s = bench.time_launches(1, || launch(rounds))?[0];
+            let time_s = bench.time_launches(1, &mut || launch(rounds))?[0];
             rounds = (f64::from(rounds) * (bench.launch_target_s() / time_s).min(100.0)) as u32 | 1;
         }
-        let samples = bench.sample(bench.launch_target_s(), || launch(rounds))?;
+        let samples = bench.sample(bench.launch_target_s(), &mut || launch(rounds))?;
 
         let of_group = checksum_of_group(group_size as u32, stride, rounds, seed);
         samples.require_each(of_group.wrapping_mul(groups as u32))?;

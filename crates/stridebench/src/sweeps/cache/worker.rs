@@ -85,21 +85,21 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
     let in_first_level = |variant: &Variant| {
         launch(variant, &Reading::of(variant, plan::SMALLEST_BYTES, trial_bytes))
     };
-    shapes::warm_up(bench, &variants, in_first_level)?;
-    let (variant, trial_s) = shapes::trial(bench, &variants, in_first_level)?;
+    shapes::warm_up(bench, &variants, &in_first_level)?;
+    let (variant, trial_s) = shapes::trial(bench, &variants, &in_first_level)?;
 
     // The first level runs at the core's clock, which dips when the load changes and recovers slowly.
     let settling = Instant::now();
     while !simulated && settling.elapsed() < SETTLING {
-        bench.time_launches(8, || in_first_level(variant))?;
+        bench.time_launches(8, &mut || in_first_level(variant))?;
     }
 
     let footprints = plan::footprints(bytes, 2);
     let mut bytes_per_s = trial_bytes / trial_s;
     for &footprint in &footprints {
         let reading = Reading::of(variant, footprint, bytes_per_s * bench.launch_target_s());
-        let expected_s = bench.time_launches(1, || launch(variant, &reading))?[0];
-        let samples = bench.sample(expected_s, || launch(variant, &reading))?;
+        let expected_s = bench.time_launches(1, &mut || launch(variant, &reading))?[0];
+        let samples = bench.sample(expected_s, &mut || launch(variant, &reading))?;
         let passes = reading.laps * reading.passes;
         samples.require_each(auditor.untouched(&array, footprint)?.wrapping_mul(passes as u32))?;
         let point = Point::new(passes * footprint, samples.times_s).at(FOOTPRINT, footprint);

@@ -81,15 +81,16 @@ fn point(bench: &Bench, table: &Table, kernel: &Kernel, chains: u32) -> Result<P
             )
         }
     };
-    let trial = |units| launch(&flock_of(units), table.order(row_bytes), 0);
+    let mut trial = |units| launch(&flock_of(units), table.order(row_bytes), 0);
     // Odd, since on a small table they multiply the checksum, whose top bit must not shift out.
-    let flock = flock_of(pacing::units(bench, MOST_UNITS, trial)? | 1);
+    let flock = flock_of(pacing::units(bench, MOST_UNITS, &mut trial)? | 1);
 
     let per_item = flock.steps * flock.chains_an_item;
     let useful_bytes = flock.items * u64::from(per_item) * load_bytes;
     let order = table.order(row_bytes);
     let tour = Tour { order, words_a_launch: useful_bytes / 4, writes: None };
-    let point = Point::new(useful_bytes, table.sample(tour, |first| launch(&flock, order, first))?);
+    let point =
+        Point::new(useful_bytes, table.sample(tour, &|first| launch(&flock, order, first))?);
 
     let in_flight_bytes = compute_units * u64::from(chains) * load_bytes;
     // Little's law, which here is the launch's time over the loads of one chain.

@@ -69,7 +69,7 @@ impl Visitor<'_> {
         let writes = (self.access == Access::Write).then_some(seed);
         let tour = Tour { order, words_a_launch: words, writes };
         let times_s =
-            self.table.sample(tour, |first| self.launch(shape, order, first, words, seed))?;
+            self.table.sample(tour, &|first| self.launch(shape, order, first, words, seed))?;
         Ok(Point::new(4 * words, times_s).with_shape(shape))
     }
 
@@ -87,10 +87,10 @@ impl Visitor<'_> {
         // A launch stays within one lap, so that no two of its items write the same word.
         let most = table_words / unit;
         let words =
-            unit * pacing::units(self.bench, most, |units| launch(shapes[0], units * unit))?;
+            unit * pacing::units(self.bench, most, &mut |units| launch(shapes[0], units * unit))?;
         let mut best = (shapes[0], f64::MAX);
         for &shape in shapes.iter().filter(|_| shapes.len() > 1) {
-            let time_s = self.bench.time_launches(1, || launch(shape, words))?[0];
+            let time_s = self.bench.time_launches(1, &mut || launch(shape, words))?[0];
             if time_s < best.1 {
                 best = (shape, time_s);
             }

@@ -68,10 +68,10 @@ pub fn measure(bench: &Bench, bytes: u64) -> Result<()> {
             }
         };
         if order == Order::Rows {
-            shapes::warm_up(bench, &variants, launch)?;
+            shapes::warm_up(bench, &variants, &launch)?;
         }
-        let (variant, expected_s) = shapes::trial(bench, &variants, launch)?;
-        let samples = bench.sample(expected_s, || launch(variant))?;
+        let (variant, expected_s) = shapes::trial(bench, &variants, &launch)?;
+        let samples = bench.sample(expected_s, &mut || launch(variant))?;
         samples.require_each(total)?;
 
         let point = Point::new(image_bytes, samples.times_s)

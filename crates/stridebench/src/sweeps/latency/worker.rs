@@ -233,7 +233,7 @@ impl Chaser<'_> {
         // Each launch goes on from the last, through lines that were touched the longest ago.
         let mut position = 0;
         let mut expected = 0u32;
-        let samples = self.bench.sample(LAUNCH_S, || {
+        let samples = self.bench.sample(LAUNCH_S, &mut || {
             let start = chain.node(position);
             position += u64::from(steps);
             expected = expected.wrapping_add(chain.node(position));

@@ -18,7 +18,7 @@ pub fn measure(bench: &Bench, choice: Choice, bytes: u64) -> Result<()> {
     let variants = space.variants(&aligned, &STRIDED)?;
     // One shape throughout, so that only the alignment differs between points.
     let (best, _) =
-        shapes::trial(bench, &variants, |variant| space.launch_variant(variant, &aligned))?;
+        shapes::trial(bench, &variants, &|variant| space.launch_variant(variant, &aligned))?;
     let offsets = aligned.count.min(LAST_OFFSET + 1);
     for offset in 0..offsets {
         let walk = space.walk(operation, element, 1, offset);

@@ -181,7 +181,7 @@ impl<'a> Loaded<'a> {
         let most = layouts.iter().map(|layout| layout.most_rows()).fold(count, u64::min);
         let time = |layout, rows, launches| {
             self.bench
-                .time_launches(launches, || self.launch(self.kernel(), layout, 0..rows))
+                .time_launches(launches, &mut || self.launch(self.kernel(), layout, 0..rows))
                 .map(|times_s| median(&times_s))
         };
         let mut rows = FIRST_TRIAL_ACCESSES.div_ceil(self.entry.length()).min(most);
@@ -209,9 +209,9 @@ impl<'a> Loaded<'a> {
         };
         tally.reset(session)?;
         let launches = std::cell::Cell::new(0);
-        let next =
+        let mut next =
             || self.launch(self.kernel(), layout, slices.nth(launches.replace(launches.get() + 1)));
-        let times_s = self.bench.time_launches((samples * slices.number()) as usize, next)?;
+        let times_s = self.bench.time_launches((samples * slices.number()) as usize, &mut next)?;
         // The timer may have made launches of its own. The checksum needs an odd number of whole passes.
         while launches.get() % (2 * slices.number()) != slices.number() {
             next()?;

@@ -185,7 +185,7 @@ fn time_lookups(
         let target_s = bench.launch_target_s() / 4.0;
         // A kernel's first launch may include compiling it, and one round is mostly overhead.
         for _ in 0..if suited.is_some() { 1 } else { 3 } {
-            let time_s = bench.time_launches(1, || launch(rounds))?[0];
+            let time_s = bench.time_launches(1, &mut || launch(rounds))?[0];
             let done = walk.distance(rounds).lookups() / READS;
             rounds = ((f64::from(done) * target_s / time_s) as u32).clamp(1, MOST_ROUNDS);
         }
@@ -195,7 +195,7 @@ fn time_lookups(
             rounds = rounds.max(enough).min(MOST_ROUNDS);
         }
     }
-    let samples = bench.sample(bench.launch_target_s(), || launch(rounds))?;
+    let samples = bench.sample(bench.launch_target_s(), &mut || launch(rounds))?;
     let distance = walk.distance(rounds);
     samples.require_each(walk.checksum(items as u32, distance))?;
     let per_item = distance.lookups();
