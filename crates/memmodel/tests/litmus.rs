@@ -11,31 +11,27 @@ fn litmus(args: &str) -> Run {
     Run::new(env!("CARGO_BIN_EXE_memmodel"), &format!("litmus {args}"))
 }
 
-/// The tallies of a run that passed, once each is known to account for all its runs.
-fn tallies(outcome: &Outcome) -> Vec<Value> {
-    let tallies = outcome.exits(0).result()["tests"].as_array().unwrap().clone();
-    for tally in &tallies {
-        let outcomes = tally["outcomes"].as_array().unwrap();
+/// The cells of a run that passed, once each is known to account for all its runs.
+fn cells(outcome: &Outcome) -> Vec<Value> {
+    let cells = outcome.exits(0).result()["tests"].as_array().unwrap().clone();
+    for cell in &cells {
+        let outcomes = cell["outcomes"].as_array().unwrap();
         let count = |outcome: &Value| outcome["count"].as_u64().unwrap();
         let weak = outcomes.iter().filter(|outcome| outcome["kind"] == "weak");
-        assert_eq!(tally["runs"], outcomes.iter().map(count).sum::<u64>());
-        assert_eq!(tally["weak"], weak.map(count).sum::<u64>());
-        assert!(
-            tally["runs"].as_u64() > Some(0) && tally["time_s"].as_f64() > Some(0.0),
-            "{tally}"
-        );
+        assert_eq!(cell["runs"], outcomes.iter().map(count).sum::<u64>());
+        assert_eq!(cell["weak"], weak.map(count).sum::<u64>());
+        assert!(cell["runs"].as_u64() > Some(0) && cell["time_s"].as_f64() > Some(0.0), "{cell}");
     }
-    tallies
+    cells
 }
 
 #[test]
 fn every_test_runs_under_every_fence_at_both_scopes() {
-    let tallies = tallies(&litmus("--json --duration 0.1").go());
-    assert_eq!(tallies.len(), 8 * 3 * 2);
+    let cells = cells(&litmus("--json --duration 0.1").go());
+    assert_eq!(cells.len(), 8 * 3 * 2);
     let forbidden =
-        tallies.iter().filter(|tally| tally["scope"] == "device" && tally["allowed"] == false);
-    let forbidden =
-        forbidden.filter(|tally| tally["fence"] == "device").map(|tally| &tally["name"]);
+        cells.iter().filter(|cell| cell["scope"] == "device" && cell["allowed"] == false);
+    let forbidden = forbidden.filter(|cell| cell["fence"] == "device").map(|cell| &cell["name"]);
     assert_eq!(
         json!(Vec::from_iter(forbidden)),
         json!(["MP", "SB", "LB", "S", "R", "2+2W", "CoRR"])
@@ -47,9 +43,9 @@ fn opencl_1_2_has_no_device_fence_and_forbids_nothing() {
     // The tests are races on purpose, so Oclgrind must not look for those.
     let simulated =
         |args| litmus(args).drivers(&[Driver::Oclgrind]).env("OCLGRIND_DATA_RACES", "0");
-    let tallies = tallies(&simulated("MP IRIW --json").go());
-    assert_eq!(tallies.len(), 2 * 2 * 2);
-    assert!(tallies.iter().all(|tally| tally["allowed"] == true && tally["fence"] != "device"));
+    let cells = cells(&simulated("MP IRIW --json").go());
+    assert_eq!(cells.len(), 2 * 2 * 2);
+    assert!(cells.iter().all(|cell| cell["allowed"] == true && cell["fence"] != "device"));
     simulated("MP --fence device").go().exits(3).complains("no device fence");
 }
 
@@ -62,9 +58,9 @@ fn a_weak_outcome_fails_only_where_the_device_advertises_that_it_cannot_happen()
     let acquire_and_release_only =
         property(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, &0b11_0011u64.to_ne_bytes());
     let modest = litmus(&format!("{ONE_CELL} --json"));
-    let tally =
-        &tallies(&modest.faults(&format!("{STALE_LOADS}; {acquire_and_release_only}")).go())[0];
-    assert_eq!((&tally["weak"], &tally["allowed"]), (&tally["runs"], &json!(true)));
+    let cell =
+        &cells(&modest.faults(&format!("{STALE_LOADS}; {acquire_and_release_only}")).go())[0];
+    assert_eq!((&cell["weak"], &cell["allowed"]), (&cell["runs"], &json!(true)));
 }
 
 #[test]
@@ -77,6 +73,17 @@ fn a_kernel_that_does_not_do_its_work_gives_no_result() {
     for (fault, complaint) in cases {
         let outcome = litmus(&format!("{ONE_CELL} --json")).faults(fault).go();
         assert!(outcome.exits(1).complains(complaint).result()["tests"].is_null());
+    }
+}
+
+#[test]
+fn what_is_advertised_and_cannot_be_tested_is_no_pass() {
+    let cases = [
+        ("property-error 0x1064 -5", "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"),
+        ("miscompile atomic_work_item_fence @", "litmus.cl"),
+    ];
+    for (fault, complaint) in cases {
+        litmus("SB --duration 0.1").faults(fault).go().exits(3).complains(complaint);
     }
 }
 
@@ -103,7 +110,7 @@ fn a_saved_result_is_shown_as_a_table_or_as_one_tests_outcomes() {
         })
     };
     show(&document, "litmus");
-    document["results"][0]["tests"].as_array_mut().unwrap().retain(|tally| tally["name"] == "MP");
+    document["results"][0]["tests"].as_array_mut().unwrap().retain(|cell| cell["name"] == "MP");
     show(&document, "litmus-mp");
 }
 
@@ -113,7 +120,7 @@ fn a_saved_result_is_shown_as_a_table_or_as_one_tests_outcomes() {
 fn a_cpu_shows_store_buffering_and_a_dropped_fence_is_caught() {
     let shows = |_| {
         let unfenced = litmus("SB --scope device --fence mem_fence --duration 1 --json").go();
-        tallies(&unfenced)[0]["weak"] != 0
+        cells(&unfenced)[0]["weak"] != 0
     };
     assert!((0..60).any(shows), "this needs two cores");
     let dropped = || litmus(ONE_CELL).faults("miscompile atomic_work_item_fence").go();
@@ -125,10 +132,10 @@ fn a_cpu_shows_store_buffering_and_a_dropped_fence_is_caught() {
 #[ignore = "slow: run with scripts/test -- --ignored"]
 fn other_drivers_and_played_devices_account_for_every_run() {
     let short = "MP IRIW --duration 0.1 --json";
-    assert!(tallies(&litmus(short).drivers(&[Driver::Rusticl]).go()).len() >= 8);
+    assert!(cells(&litmus(short).drivers(&[Driver::Rusticl]).go()).len() >= 8);
     for name in ["apple-cpu", "pi-zero", "radeon"] {
         let profile = Profile::named(name).with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
-        assert!(tallies(&litmus(short).playing(&[&profile]).go()).len() >= 4, "{name}");
+        assert!(cells(&litmus(short).playing(&[&profile]).go()).len() >= 4, "{name}");
     }
 }
 

@@ -2,49 +2,52 @@
 
 use super::{
     promise::{Dialect, Fence, Ordering, Scope},
-    render::rounded,
-    report::{Kind, Report, Tally},
+    report::{Histogram, Kind, Report, rounded},
 };
 
 /// A paragraph for each scope that was run.
 pub fn paragraphs(report: &Report) -> Vec<String> {
     let paragraph = |dialect: &Dialect| {
-        let tallies: Vec<_> =
-            report.tests.iter().filter(|tally| tally.scope == dialect.scope).collect();
+        let histograms: Vec<_> =
+            report.tests.iter().filter(|histogram| histogram.scope == dialect.scope).collect();
         let sentences = match dialect.scope {
-            Scope::Group => within_a_group(dialect, &tallies),
-            Scope::Device => between_groups(dialect, &tallies),
+            Scope::Group => within_a_group(dialect, &histograms),
+            Scope::Device => between_groups(dialect, &histograms),
         };
-        let overlap = never_overlapped(&tallies).then(|| {
+        let overlap = never_overlapped(&histograms).then(|| {
             "No run showed the parties overlapping in time, so these runs say little.".into()
         });
-        (!tallies.is_empty())
+        (!histograms.is_empty())
             .then(|| Vec::from_iter(sentences.into_iter().chain(overlap)).join(" "))
     };
     report.scopes.iter().filter_map(paragraph).collect()
 }
 
-fn never_overlapped(tallies: &[&Tally]) -> bool {
-    tallies.iter().all(|tally| tally.count(Kind::Sequential) == tally.runs)
+fn never_overlapped(histograms: &[&Histogram]) -> bool {
+    histograms.iter().all(|histogram| histogram.count(Kind::Sequential) == histogram.runs)
 }
 
 /// Whether the device promises that `fence` hands data over, and has kept its promises.
-fn is_dependable(dialect: &Dialect, fence: Fence, tallies: &[&Tally]) -> bool {
+fn is_dependable(dialect: &Dialect, fence: Fence, histograms: &[&Histogram]) -> bool {
     dialect.promise(fence) >= Some(Ordering::AcquireRelease)
-        && !tallies.iter().any(|tally| tally.fence == fence && tally.breaks_a_promise())
+        && !histograms
+            .iter()
+            .any(|histogram| histogram.fence == fence && histogram.breaks_a_promise())
 }
 
-fn within_a_group(dialect: &Dialect, tallies: &[&Tally]) -> Vec<String> {
+fn within_a_group(dialect: &Dialect, histograms: &[&Histogram]) -> Vec<String> {
     let mut sentences = vec!["Within a work-group, use barrier().".to_string()];
-    if is_dependable(dialect, Fence::Mem, tallies) {
+    if is_dependable(dialect, Fence::Mem, histograms) {
         sentences.push("This device also promises that mem_fence hands data over there, behind an atomic flag.".into());
     }
     sentences
 }
 
-fn between_groups(dialect: &Dialect, tallies: &[&Tally]) -> Vec<String> {
+fn between_groups(dialect: &Dialect, histograms: &[&Histogram]) -> Vec<String> {
     let mut sentences = Vec::new();
-    match dialect.promise(Fence::Device).filter(|_| is_dependable(dialect, Fence::Device, tallies))
+    match dialect
+        .promise(Fence::Device)
+        .filter(|_| is_dependable(dialect, Fence::Device, histograms))
     {
         Some(order) => sentences.push(format!(
             "Between work-groups, use atomics with atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, \
@@ -55,21 +58,21 @@ fn between_groups(dialect: &Dialect, tallies: &[&Tally]) -> Vec<String> {
             sentences.push(
                 "Between work-groups, end the kernel and read the data in the next one.".into(),
             );
-            sentences.extend(undependable_device_fence(dialect, tallies));
+            sentences.extend(undependable_device_fence(dialect, histograms));
         }
     }
-    sentences.extend(under(Fence::Mem, tallies).map(|seen| match seen.weak_in.is_empty() {
+    sentences.extend(under(Fence::Mem, histograms).map(|seen| match seen.weak_in.is_empty() {
         true => format!("mem_fence promises nothing there, though {}.", seen.in_words()),
         false => format!("mem_fence is not enough there: {}.", seen.in_words()),
     }));
     sentences
 }
 
-fn undependable_device_fence(dialect: &Dialect, tallies: &[&Tally]) -> Option<String> {
+fn undependable_device_fence(dialect: &Dialect, histograms: &[&Histogram]) -> Option<String> {
     if dialect.device_fence.is_none() {
         return Some("The compiler has no device fence.".into());
     }
-    let seen = under(Fence::Device, tallies)?.in_words();
+    let seen = under(Fence::Device, histograms)?.in_words();
     Some(if dialect.promise(Fence::Device) >= Some(Ordering::AcquireRelease) {
         format!("The device fence does not keep its promise: {seen}.")
     } else {
@@ -86,12 +89,15 @@ struct Seen {
     runs: u64,
 }
 
-fn under(fence: Fence, tallies: &[&Tally]) -> Option<Seen> {
-    let own = || tallies.iter().filter(|tally| tally.fence == fence);
+fn under(fence: Fence, histograms: &[&Histogram]) -> Option<Seen> {
+    let own = || histograms.iter().filter(|histogram| histogram.fence == fence);
     let seen = Seen {
-        weak_in: own().filter(|tally| tally.weak > 0).map(|tally| tally.name.clone()).collect(),
-        weak: own().map(|tally| tally.weak).sum(),
-        runs: own().map(|tally| tally.runs).sum(),
+        weak_in: own()
+            .filter(|histogram| histogram.weak > 0)
+            .map(|histogram| histogram.name.clone())
+            .collect(),
+        weak: own().map(|histogram| histogram.weak).sum(),
+        runs: own().map(|histogram| histogram.runs).sum(),
     };
     (seen.runs > 0).then_some(seen)
 }

@@ -15,7 +15,7 @@ use crate::{
     App,
     worker::{Event, Job},
 };
-use report::{Report, Tally};
+use report::{Histogram, Report};
 use worker::{Order, Sighting};
 
 pub fn run(app: &mut App, order: &Order) -> Result<()> {
@@ -36,7 +36,7 @@ pub fn run(app: &mut App, order: &Order) -> Result<()> {
         if report.tests.is_empty() || matches!(ending, Err(Error::WrongData(_))) {
             return ending;
         }
-        let is_broken = report.tests.iter().any(Tally::breaks_a_promise);
+        let is_broken = report.tests.iter().any(Histogram::breaks_a_promise);
         if is_broken {
             app.fail();
         }
@@ -55,7 +55,11 @@ fn take(report: &mut Report, event: Event) {
             if cell == report.tests.len() {
                 let test = catalogue::find(&test).expect("the worker has the same tests");
                 let dialect = report.scopes.iter().find(|dialect| dialect.scope == scope);
-                report.tests.push(Tally::new(test, fence, dialect.expect("it is compiled first")));
+                report.tests.push(Histogram::new(
+                    test,
+                    fence,
+                    dialect.expect("it is compiled first"),
+                ));
             }
             report.tests[cell].add(&counts, time_s);
         }

@@ -91,16 +91,19 @@ impl Capabilities {
         self.atomics & scope.bit() != 0
     }
 
+    pub fn strongest_fence(self, scope: Scope) -> Ordering {
+        match self.fences {
+            bits if bits & scope.bit() == 0 => Ordering::Relaxed,
+            bits if bits & SEQ_CST != 0 => Ordering::Sequential,
+            bits if bits & ACQ_REL != 0 => Ordering::AcquireRelease,
+            _ => Ordering::Relaxed,
+        }
+    }
+
     pub fn dialect(self, scope: Scope, atomic: bool, device_fence: Option<Ordering>) -> Dialect {
         // A compiler may accept a fence that the device does not advertise, which promises nothing.
         let promise = |fence_scope: Scope, compiled: Ordering| {
-            let advertised = match self.fences {
-                bits if bits & fence_scope.bit() == 0 => Ordering::Relaxed,
-                bits if bits & SEQ_CST != 0 => Ordering::Sequential,
-                bits if bits & ACQ_REL != 0 => Ordering::AcquireRelease,
-                _ => Ordering::Relaxed,
-            };
-            atomic.then_some(advertised.min(compiled))
+            atomic.then_some(self.strongest_fence(fence_scope).min(compiled))
         };
         // OpenCL defines `mem_fence` as acquire and release within the work-group.
         let mem_fence =

@@ -7,7 +7,7 @@ use super::{
     catalogue::{self, Test},
     outcome::Statement,
     promise::{Dialect, Fence, Scope},
-    report::{Counted, Kind, Report, Tally},
+    report::{Counted, Histogram, Kind, Report, rounded},
 };
 use crate::render::using;
 
@@ -19,20 +19,20 @@ const BAR_CELLS: usize = 30;
 pub fn report(page: Page, report: &Report) -> String {
     let mut out = using(page, &report.device);
     let only_test = report.tests.first().and_then(|first| {
-        let is_alone = report.tests.iter().all(|tally| tally.name == first.name);
+        let is_alone = report.tests.iter().all(|histogram| histogram.name == first.name);
         catalogue::find(&first.name).filter(|_| is_alone)
     });
     out += &only_test.map(|test| code(page, test, &report.tests[0])).unwrap_or_default();
     for dialect in &report.scopes {
-        let tallies: Vec<_> =
-            report.tests.iter().filter(|tally| tally.scope == dialect.scope).collect();
-        if tallies.is_empty() {
+        let histograms: Vec<_> =
+            report.tests.iter().filter(|histogram| histogram.scope == dialect.scope).collect();
+        if histograms.is_empty() {
             continue;
         }
         out += &page.fold(&format!("\n{}\n", text::heading(&heading(dialect))));
         out += &match only_test {
-            Some(_) => tallies.iter().map(|tally| histogram(page, tally)).collect(),
-            None => page.fold(&table(&tallies)),
+            Some(_) => histograms.iter().map(|histogram| bars(page, histogram)).collect(),
+            None => page.fold(&table(&histograms)),
         };
     }
     let key = match only_test {
@@ -58,44 +58,33 @@ fn heading(dialect: &Dialect) -> String {
     }
 }
 
-/// Three digits, rounded down so that no more runs are claimed than were made.
-pub fn rounded(count: u64) -> String {
-    let digits = count.to_string();
-    let thousands = (digits.len() - 1) / 3;
-    if thousands == 0 {
-        return digits;
-    }
-    let (whole, fraction) = digits[..3].split_at(digits.len() - 3 * thousands);
-    let point = if fraction.is_empty() { "" } else { "." };
-    format!("{whole}{point}{fraction}{}", ["k", "M", "G", "T", "P", "E"][thousands - 1])
-}
-
-fn summary(tally: &Tally) -> String {
-    let runs = rounded(tally.runs);
-    match tally.weak {
+fn summary(histogram: &Histogram) -> String {
+    let runs = rounded(histogram.runs);
+    match histogram.weak {
         0 => format!("not seen in {runs} runs"),
         weak @ ..10_000_000 => format!("{weak} in {runs} runs"),
         weak => format!("{} in {runs} runs", rounded(weak)),
     }
 }
 
-fn table(tallies: &[&Tally]) -> String {
-    let is_run = |fence: &Fence| tallies.iter().any(|tally| tally.fence == *fence);
+fn table(histograms: &[&Histogram]) -> String {
+    let is_run = |fence: &Fence| histograms.iter().any(|histogram| histogram.fence == *fence);
     let row = |name: &str, cells: Vec<String>| {
         let cells: String = cells.iter().map(|cell| format!("{cell:CELL_COLUMNS$}")).collect();
         format!("{:NAME_COLUMNS$}{}\n", text::clean(name), cells.trim_end())
     };
     let fences = Fence::ALL.into_iter().filter(is_run);
     let mut out = row("fence", fences.map(|fence| fence.name().into()).collect());
-    for of_test in tallies.chunk_by(|a, b| a.name == b.name) {
-        let cell = |tally: &&Tally| summary(tally) + if tally.allowed { "" } else { "*" };
+    for of_test in histograms.chunk_by(|a, b| a.name == b.name) {
+        let cell =
+            |histogram: &&Histogram| summary(histogram) + if histogram.allowed { "" } else { "*" };
         out += &row(&of_test[0].name, of_test.iter().map(cell).collect());
     }
     out
 }
 
 /// The parties side by side, and what the weak outcome means.
-fn code(page: Page, test: &Test, any_tally: &Tally) -> String {
+fn code(page: Page, test: &Test, any_histogram: &Histogram) -> String {
     let column = |(number, party): (usize, Vec<Statement>)| {
         let mut lines = vec![format!("party {}", number + 1)];
         for statement in party {
@@ -116,26 +105,26 @@ fn code(page: Page, test: &Test, any_tally: &Tally) -> String {
         };
         out += &format!("    {}\n", String::from_iter(columns.iter().map(cell)).trim_end());
     }
-    let weak = any_tally.outcomes.iter().filter(|outcome| outcome.kind == Kind::Weak);
+    let weak = any_histogram.outcomes.iter().filter(|outcome| outcome.kind == Kind::Weak);
     let weak = Vec::from_iter(weak.map(|outcome| outcome.values.as_str())).join(" or ");
     page.fold(&out)
         + "\n"
         + &page.wrap("", "", &format!("The weak outcome is {weak}. {}", test.meaning))
 }
 
-fn histogram(page: Page, tally: &Tally) -> String {
-    let status = if tally.allowed { "allowed" } else { "forbidden" };
+fn bars(page: Page, histogram: &Histogram) -> String {
+    let status = if histogram.allowed { "allowed" } else { "forbidden" };
     let head = format!(
         "  fence {}: the weak outcome is {status}; {}\n",
-        tally.fence.name(),
-        summary(tally)
+        histogram.fence.name(),
+        summary(histogram)
     );
     let row = |outcome: &Counted| {
         let kind = ["sequential", "interleaved", "weak"][outcome.kind as usize];
         let mut row =
             format!("    {}  {kind:<11} {:>12}", text::clean(&outcome.values), outcome.count);
         if let Some(width) = page.terminal_width() {
-            let share = (outcome.count as f64).ln_1p() / (tally.runs as f64).ln_1p();
+            let share = (outcome.count as f64).ln_1p() / (histogram.runs as f64).ln_1p();
             row += &format!(
                 "  {}",
                 text::bar(share, BAR_CELLS.min(width.saturating_sub(row.len() + 2)))
@@ -143,14 +132,19 @@ fn histogram(page: Page, tally: &Tally) -> String {
         }
         row + "\n"
     };
-    page.fold(&head) + &String::from_iter(tally.outcomes.iter().map(row))
+    page.fold(&head) + &String::from_iter(histogram.outcomes.iter().map(row))
 }
 
 fn verdict(report: &Report) -> String {
-    let broken = report.tests.iter().filter(|tally| tally.breaks_a_promise()).map(|tally| {
-        let name = text::clean(&tally.name);
-        format!("{name} with fence {} at scope {}", tally.fence.name(), tally.scope.name())
-    });
+    let broken =
+        report.tests.iter().filter(|histogram| histogram.breaks_a_promise()).map(|histogram| {
+            let name = text::clean(&histogram.name);
+            format!(
+                "{name} with fence {} at scope {}",
+                histogram.fence.name(),
+                histogram.scope.name()
+            )
+        });
     let broken = Vec::from_iter(broken).join("; ");
     if !broken.is_empty() {
         let failed = text::verdict("Failed", false);
@@ -158,20 +152,10 @@ fn verdict(report: &Report) -> String {
             "{failed}: the device showed what its version and capabilities forbid, in {broken}.\n"
         )
     } else if report.passed {
-        format!(
-            "{}: no outcome was seen that this device must not show.\n",
-            text::verdict("Passed", true)
-        )
+        let passed = text::verdict("Passed", true);
+        let extent = if report.notes.is_empty() { "" } else { " in the tests that could run" };
+        format!("{passed}{extent}: no outcome was seen that this device must not show.\n")
     } else {
         "The run was cut short, and had seen no forbidden outcome until then.\n".into()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn runs_are_never_rounded_up() {
-        let rounded = [999, 1999, 32_899_999, 999_999_999, u64::MAX].map(super::rounded);
-        assert_eq!(rounded, ["999", "1.99k", "32.8M", "999M", "18.4E"]);
     }
 }

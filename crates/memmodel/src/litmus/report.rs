@@ -14,13 +14,13 @@ pub struct Report {
     pub device: Identity,
     pub passed: bool,
     pub scopes: Vec<Dialect>,
-    pub tests: Vec<Tally>,
+    pub tests: Vec<Histogram>,
     pub notes: Vec<String>,
 }
 
 /// One test under one fence, at one scope.
 #[derive(Serialize, Deserialize)]
-pub struct Tally {
+pub struct Histogram {
     pub name: String,
     pub fence: Fence,
     pub scope: Scope,
@@ -51,7 +51,7 @@ pub enum Kind {
     Weak,
 }
 
-impl Tally {
+impl Histogram {
     /// With a count of 0 for each of `test.possible()`, in that order.
     pub fn new(test: &Test, fence: Fence, dialect: &Dialect) -> Self {
         let one_by_one = test.one_by_one();
@@ -95,5 +95,26 @@ impl Tally {
 
     pub fn breaks_a_promise(&self) -> bool {
         self.weak > 0 && !self.allowed
+    }
+}
+
+/// Three digits, rounded down so that no more runs are claimed than were made.
+pub fn rounded(count: u64) -> String {
+    let digits = count.to_string();
+    let thousands = (digits.len() - 1) / 3;
+    if thousands == 0 {
+        return digits;
+    }
+    let (whole, fraction) = digits[..3].split_at(digits.len() - 3 * thousands);
+    let point = if fraction.is_empty() { "" } else { "." };
+    format!("{whole}{point}{fraction}{}", ["k", "M", "G", "T", "P", "E"][thousands - 1])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn runs_are_never_rounded_up() {
+        let rounded = [999, 1999, 32_899_999, 999_999_999, u64::MAX].map(super::rounded);
+        assert_eq!(rounded, ["999", "1.99k", "32.8M", "999M", "18.4E"]);
     }
 }

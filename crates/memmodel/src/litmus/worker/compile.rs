@@ -1,15 +1,12 @@
 //! Building the tests in the strongest dialect that the device and its compiler have.
 
-use clcore::{DeviceKind, Error, Kernel, Result, Session, Source, text, worker::Sink};
+use clcore::{DeviceKind, Error, Kernel, Result, Session, Source, text};
 
 use super::arena;
-use crate::{
-    litmus::{
-        catalogue::Test,
-        outcome::Statement,
-        promise::{Capabilities, Dialect, Fence, Ordering, Scope},
-    },
-    worker::Event,
+use crate::litmus::{
+    catalogue::Test,
+    outcome::Statement,
+    promise::{Capabilities, Dialect, Fence, Ordering, Scope},
 };
 
 const CL_DEVICE_VERSION: u32 = 0x102F;
@@ -31,12 +28,7 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(
-        session: &Session,
-        sink: &Sink<Event>,
-        scope: Scope,
-        tests: &[&'static Test],
-    ) -> Result<Self> {
+    pub fn new(session: &Session, scope: Scope, tests: &[&'static Test]) -> Result<Self> {
         let build = |dialect: Dialect, options: Option<&str>| {
             let source = source(dialect, tests);
             let program = match options {
@@ -56,18 +48,16 @@ impl Compiled {
         };
         if let Some((capabilities, options)) = newer_language(session)? {
             let has_atomics = capabilities.has_atomics(scope);
+            let is_advertised = |fence: Option<Ordering>| {
+                fence.is_none_or(|order| capabilities.strongest_fence(Scope::Device) >= order)
+            };
             let fences = [Some(Ordering::Sequential), Some(Ordering::AcquireRelease), None];
             for fence in fences.into_iter().filter(|fence| has_atomics || fence.is_some()) {
                 match build(capabilities.dialect(scope, has_atomics, fence), Some(options)) {
-                    Err(error) if is_unknown_to_the_compiler(&error) => {}
+                    // Doing without something that the device advertises would pass it untested.
+                    Err(error) if is_unknown_to_the_compiler(&error) && !is_advertised(fence) => {}
                     built => return built,
                 }
-            }
-            if has_atomics {
-                sink.emit(Event::Note(format!(
-                    "The device advertises atomics at {} scope, but its compiler refuses them.",
-                    scope.name()
-                )));
             }
         }
         build(Capabilities::default().dialect(scope, false, None), None)
@@ -100,14 +90,22 @@ fn newer_language(session: &Session) -> Result<Option<(Capabilities, &'static st
         Ok::<_, Error>(version.chars().find_map(|c| c.to_digit(10)).unwrap_or(1))
     };
     let bits = |id, name| {
-        let answer = device.query_sized(id, name, 8).unwrap_or_default();
-        answer.try_into().map_or(0, u64::from_ne_bytes)
+        let answer = device.query_sized(id, name, 8)?.try_into();
+        answer
+            .map(u64::from_ne_bytes)
+            .map_err(|_| Error::Malformed(format!("{name} is not 8 bytes long")))
     };
     // From OpenCL 3.0 on, the language's version may read 1.2 although the compiler has 3.0.
     if major(CL_DEVICE_VERSION, "CL_DEVICE_VERSION")? >= 3 {
         let capabilities = Capabilities {
-            atomics: bits(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, "the atomics' capabilities"),
-            fences: bits(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, "the fences' capabilities"),
+            atomics: bits(
+                CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
+                "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES",
+            )?,
+            fences: bits(
+                CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
+                "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES",
+            )?,
         };
         return Ok(Some((capabilities, "-cl-std=CL3.0")));
     }

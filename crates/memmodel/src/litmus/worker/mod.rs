@@ -69,7 +69,7 @@ pub fn run(session: &Session, sink: &Sink<Event>, order: &Order) -> Result<()> {
         Scope::ALL.into_iter().filter(|&scope| order.scope.is_none_or(|only| only == scope))
     {
         sink.progress(0.0, "compiling");
-        let compiled = Compiled::new(session, sink, scope, &tests)?;
+        let compiled = Compiled::new(session, scope, &tests)?;
         sink.emit(Event::Litmus(Sighting::Compiled(compiled.dialect)));
         programs.push(compiled);
     }
