@@ -1,6 +1,6 @@
 //! Failing one OpenCL call after another. The tool must name the failure, or still be right.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
 use crate::Outcome;
@@ -20,25 +20,47 @@ fn call_counts(outcome: &Outcome) -> BTreeMap<String, usize> {
     counts
 }
 
+/// Which of `count` calls to fail: the first and the last, or as many as `CALLS` says, evenly
+/// spread. A command that runs for a set time makes thousands of the same call.
+fn chosen_calls(count: usize) -> BTreeSet<usize> {
+    let wanted = std::env::var("CALLS").map_or(2, |text| text.parse().expect("CALLS is a number"));
+    let gaps = wanted.min(count).max(2) - 1;
+    (0..=gaps).map(|step| 1 + step * (count - 1) / gaps).collect()
+}
+
+/// Whom a tool may blame for a call that fails.
+#[derive(Clone, Copy, PartialEq)]
+enum Blame {
+    Driver,
+    /// A user's kernel can make a launch fail, so the tool may report that as the kernel's fault.
+    DriverOrKernel,
+}
+
 impl Subject {
-    /// Fails the first and last call of each function, or with `EVERY_CALL` set, every call.
     pub fn survives_any_failed_call(&self) {
+        self.fail_calls(Blame::Driver);
+    }
+
+    pub fn survives_any_failed_call_with_a_users_kernel(&self) {
+        self.fail_calls(Blame::DriverOrKernel);
+    }
+
+    fn fail_calls(&self, blame: Blame) {
         let counts = call_counts(self.run("").faults("trace-counts").go().exits(0));
         assert!(counts.contains_key(self.late_call), "the trace lacks {}", self.late_call);
-        let every = std::env::var_os("EVERY_CALL").is_some();
         let mut fired = 0;
         for (function, count) in counts {
-            for number in (1..=count).filter(|number| every || [1, count].contains(number)) {
-                self.fail_call(&function, number);
+            for number in chosen_calls(count) {
+                self.fail_call(&function, number, blame);
                 fired += 1;
             }
         }
-        println!("{}: {fired} faults were planned, and each fired", self.name);
+        println!("{} {}: {fired} faults were planned, and each fired", self.name, self.short_run);
     }
 
     /// Returns only once the fault has fired. How often a tool launches depends on timing, so a
     /// run may end before call `number`. The fault then moves to that run's last such call.
-    fn fail_call(&self, function: &str, mut number: usize) {
+    fn fail_call(&self, function: &str, mut number: usize, blame: Blame) {
         // A code that OpenCL defines takes turns with one that it does not.
         let code = if number % 2 == 1 { -5 } else { -4242 };
         let mut runs_without_the_call = 0;
@@ -48,7 +70,7 @@ impl Subject {
             let calls = call_counts(&outcome).get(function).copied().unwrap_or(0);
             outcome.fired.retain(|line| *line == rule);
             if !outcome.fired.is_empty() {
-                return self.is_right_or_names_the_call(&outcome, function, code);
+                return self.is_right_or_names_the_call(&outcome, function, code, blame);
             }
             outcome.ensure(calls < number, "the call was made, and its fault never fired");
             self.succeeds(&outcome);
@@ -62,9 +84,19 @@ impl Subject {
         }
     }
 
-    fn is_right_or_names_the_call(&self, outcome: &Outcome, function: &str, code: i32) {
+    fn is_right_or_names_the_call(
+        &self,
+        outcome: &Outcome,
+        function: &str,
+        code: i32,
+        blame: Blame,
+    ) {
         if outcome.code == Some(0) {
             return self.succeeds(outcome);
+        }
+        if outcome.code == Some(1) && blame == Blame::DriverOrKernel {
+            outcome.prints(function).prints(&format!("({code})"));
+            return;
         }
         outcome.exits(3).complains(function).complains(&format!("({code})"));
         outcome
