@@ -19,7 +19,8 @@ use crate::{
     worker::{Sweeps, Task},
 };
 
-pub const SIZE: Flag = Flag::value("--size", "SIZE", "of each array: MB, or as in 2GB, 512MiB");
+pub const SIZE: Flag =
+    Flag::value("--size", "SIZE", "the (largest) array: MB, or as in 2GB, 512MiB");
 const SUMMARY: Flag = Flag::switch("--summary", "print only the closing summary");
 pub const CSV: Flag = Flag::switch("--csv", "print CSV");
 pub const SVG: Flag = Flag::value("--svg", "FILE", "draw a figure");

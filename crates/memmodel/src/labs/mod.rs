@@ -71,6 +71,9 @@ pub fn find(word: &OsStr) -> Result<Lab> {
     match built_in::ALL.iter().find(|folder| word == folder.name) {
         Some(folder) => manifest::load(&Home::BuiltIn(folder)),
         None if path.is_dir() => manifest::load(&Home::Folder(path)),
+        None if word == "litmus" => Err(Error::Usage(
+            "the handout on fences has no kernel to write; run `memmodel litmus`".into(),
+        )),
         None => Err(Error::Usage(format!(
             "there is no lab '{}'; give a folder that has a {MANIFEST}, or one of {}",
             text::path(path),

@@ -158,7 +158,12 @@ impl Sweeps {
     fn first_size(&self, bench: &Bench, row: &Row, plan: &Plan) -> Result<u64> {
         let limits = bench.session.limits();
         let (buffers, wanted) = match plan.size {
-            Size::Fixed(bytes) => return Ok(bytes),
+            Size::Fixed(bytes) => {
+                if self.size_bytes.is_some() && self.tasks.len() == 1 {
+                    bench.note(format!("{} has no large array, so --size has no effect", row.name));
+                }
+                return Ok(bytes);
+            }
             Size::Exact(buffers) => (buffers, buffers.wanted_bytes),
             Size::Flexible(buffers) => (buffers, buffers.chosen_bytes(limits, self.size_bytes)),
         };

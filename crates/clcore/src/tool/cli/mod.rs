@@ -170,7 +170,8 @@ pub const PROMETHEUS: Flag =
     Flag::value("--prometheus", "FILE", "also write the result for node_exporter");
 
 pub(crate) const DEVICE: Flag =
-    Flag::value("--device", "SEL", "N, P:D, gpu, cpu, best, first, all, ask or a name").short("-d");
+    Flag::value("--device", "SEL", "N, P:D, gpu, cpu, best, all, all:gpu, ask or a name")
+        .short("-d");
 /// `--json`, which every tool has.
 pub const JSON: Flag = Flag::switch("--json", "print one JSON document");
 pub(crate) const TIMEOUT: Flag =
