@@ -80,8 +80,12 @@ fn examine(report: &mut Report, run: Run<Job>, request: &Request) -> Result<()> 
     let outcome = measured.and(limit.as_ref().map(drop).map_err(Error::clone));
     judge::conclude(report, limit.ok().flatten(), request.duration.is_some(), &outcome);
     if report.verdict == Verdict::Busy {
+        // The driver's own words matter if it was a refused array that pointed to other work.
+        let was_refused = report.array.is_some_and(|array| array.shrunk);
+        let refusals =
+            if was_refused { format!(" ({})", report.notes.join("; ")) } else { String::new() };
         return Err(Error::Cannot {
-            what: "the device is busy, so its speed cannot be judged".into(),
+            what: format!("the device is busy, so its speed cannot be judged{refusals}"),
             hint: "run the check again when nothing else is using the device".into(),
         });
     }
