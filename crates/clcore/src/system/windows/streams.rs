@@ -68,6 +68,6 @@ pub(crate) fn flush_c_streams() {
     for name in ["ucrtbase.dll", "msvcrt.dll"] {
         let Ok(runtime) = Library::open_already_loaded(name) else { continue };
         // SAFETY: this is the signature of `fflush`, and a null stream means all of them.
-        let _ = unsafe { runtime.get::<Flush>("fflush").map(|flush| flush(ptr::null_mut())) };
+        let _ = unsafe { runtime.get::<Flush>(b"fflush").map(|flush| flush(ptr::null_mut())) };
     }
 }

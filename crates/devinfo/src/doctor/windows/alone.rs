@@ -133,7 +133,7 @@ fn ask(library: &OsStr) -> Answer {
     // SAFETY: the types are those that cl_khr_icd gives these functions and a platform, and each
     // array is as long as the call is told. A driver that breaks the rules ends only this process.
     unsafe {
-        let find = library.get::<FindFunction>("clGetExtensionFunctionAddress");
+        let find = library.get::<FindFunction>(b"clGetExtensionFunctionAddress");
         let find = find.map_err(|_| no_driver())?;
         let get_platforms = find(c"clIcdGetPlatformIDsKHR".as_ptr()).ok_or_else(no_driver)?;
         let mut count = 0;
@@ -158,22 +158,21 @@ fn ask(library: &OsStr) -> Answer {
 #[cfg(windows)]
 fn open(name: &OsStr) -> std::result::Result<Library, libloading::Error> {
     use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH};
-    windows_link::link!("kernel32.dll" "system" fn SetErrorMode(mode: u32) -> u32);
-    windows_link::link!("kernel32.dll" "system"
-        fn SetUnhandledExceptionFilter(filter: extern "system" fn(*const c_void) -> i32) -> usize);
+    use windows_sys::Win32::System::Diagnostics::Debug::{
+        EXCEPTION_EXECUTE_HANDLER, EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS,
+        SEM_NOGPFAULTERRORBOX, SetErrorMode, SetUnhandledExceptionFilter,
+    };
     /// The process then ends with the exception's code, and no debugger is offered.
-    extern "system" fn end_quietly(_exception: *const c_void) -> i32 {
-        const EXCEPTION_EXECUTE_HANDLER: i32 = 1;
+    extern "system" fn end_quietly(_exception: *const EXCEPTION_POINTERS) -> i32 {
         EXCEPTION_EXECUTE_HANDLER
     }
-    /// `SEM_FAILCRITICALERRORS` and `SEM_NOGPFAULTERRORBOX`.
-    const NO_DIALOGS: u32 = 0x1 | 0x2;
+    const NO_DIALOGS: u32 = SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX;
     let is_absolute = std::path::Path::new(name).is_absolute();
     let flags = if is_absolute { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
     // SAFETY: this runs the library's initialisers, in a process that exists for that purpose.
     unsafe {
         SetErrorMode(NO_DIALOGS);
-        SetUnhandledExceptionFilter(end_quietly);
+        SetUnhandledExceptionFilter(Some(end_quietly));
         windows::Library::load_with_flags(name, flags).map(Library::from)
     }
 }

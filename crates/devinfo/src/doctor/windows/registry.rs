@@ -3,6 +3,9 @@
 use std::{env, path::Path};
 
 use windows_registry::{CURRENT_USER, HSTRING, Key, LOCAL_MACHINE, Type};
+use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
+    CM_Locate_DevNodeW, CR_NO_SUCH_DEVNODE,
+};
 
 use super::{Adapter, Entry, Installed, Origin, State, VENDORS_KEY};
 use crate::doctor::bus::Vendor;
@@ -13,9 +16,6 @@ const CLASSES_KEY: &str = r"SYSTEM\CurrentControlSet\Control\Class";
 const DISPLAY_CLASS: &str = "{4d36e968-e325-11ce-bfc1-08002be10318}";
 const SOFTWARE_COMPONENT_CLASS: &str = "{5c4c3332-344d-483c-8739-259e934c9cc8}";
 const PACKAGES_KEY: &str = r"Software\Classes\Local Settings\Software\Microsoft\Windows\CurrentVersion\AppModel\Repository\Packages";
-
-windows_link::link!("cfgmgr32.dll" "system"
-    fn CM_Locate_DevNodeW(node: *mut u32, id: *const u16, flags: u32) -> u32);
 
 pub fn read() -> Installed {
     let mut installed = Installed::default();
@@ -68,7 +68,6 @@ fn add_device(installed: &mut Installed, path: &str) -> Option<()> {
 
 /// The registry keeps the keys of a card that was taken out, and the loader ignores them.
 fn was_removed(id: &str) -> bool {
-    const CR_NO_SUCH_DEVNODE: u32 = 0x0D;
     let id = HSTRING::from(id);
     let mut node = 0;
     // SAFETY: `node` can be written to, and an `HSTRING` ends in a zero.

@@ -45,9 +45,9 @@ impl Nvml {
         let found = unsafe {
             // The library starts threads, so it stays loaded until the worker ends.
             let library: &'static Library = Box::leak(Box::new(load()?));
-            let start = *library.get::<unsafe extern "C" fn() -> c_int>("nvmlInit_v2").ok()?;
+            let start = *library.get::<unsafe extern "C" fn() -> c_int>(b"nvmlInit_v2").ok()?;
             let find: unsafe extern "C" fn(*const c_char, *mut Handle) -> c_int =
-                *library.get(finder).ok()?;
+                *library.get(finder.as_bytes()).ok()?;
             (start() == SUCCESS && find(key.as_ptr(), &mut card) == SUCCESS).then_some(library)
         };
         found.map(|library| Self { library, card })
@@ -93,7 +93,7 @@ impl Nvml {
     /// `F` must be the signature of the function `name`.
     unsafe fn function<F: Copy>(&self, name: &str) -> Option<F> {
         // SAFETY: the caller vouches for the signature, and the library is never unloaded.
-        unsafe { self.library.get(name).ok().map(|symbol| *symbol) }
+        unsafe { self.library.get(name.as_bytes()).ok().map(|symbol| *symbol) }
     }
 
     /// Only for functions that take the card and give one number.
