@@ -7,6 +7,7 @@ import shutil
 import signal
 import unittest
 
+from doctor import Doctor  # noqa: F401 (unittest runs every case that it finds here)
 from wine import PROGRAMS, Case, faulty_dll
 
 TOOLS = ["devinfo", "maxalloc", "memmodel", "stridebench"]
