@@ -100,6 +100,12 @@ impl Run {
         self.env("FAULTS", rules).env("OPENCL_LAYERS", crate::faultcl())
     }
 
+    /// Adds `rules` to the faults that it has.
+    pub fn also_faults(self, rules: &str) -> Self {
+        let all = format!("{}; {rules}", self.faults);
+        self.faults(&all)
+    }
+
     /// Injects a fault at a call that the run may never reach, and counts the calls, so that the
     /// caller can tell whether it did.
     pub(crate) fn fault_if_reached(mut self, rule: &str) -> Self {

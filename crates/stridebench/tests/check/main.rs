@@ -45,11 +45,10 @@ fn codes(result: &Value) -> Vec<&str> {
     problems.iter().map(|problem| problem["code"].as_str().unwrap()).collect()
 }
 
-/// The result of a run that must fall short. The other tests keep the processor busy, which is
-/// then rightly given as the reason, so it may take several runs.
-fn slow(run: impl Fn() -> Run) -> Outcome {
-    let mut runs = (0..30).map(|_| run().go());
-    let outcome = runs.find(|outcome| outcome.code != Some(3)).expect("it was always busy");
+/// A run that must fall short. The other tests keep the processor busy, which would rightly be given
+/// as the reason. A fixed delay in every launch, on the host's clock, hides that.
+fn slow(run: Run) -> Outcome {
+    let outcome = run.also_faults("timer zero; slow enqueue 3").go();
     outcome.exits(1);
     outcome
 }
@@ -79,9 +78,9 @@ fn each_yardstick_passes_and_fails() {
         .prints(": healthy: ")
         .prints("% of its rating; over only 1 MiB, a cache may have helped");
     check("--rated 1000000 --at-least 0.001").go().exits(0);
-    slow(|| check("--rated 1000000")).prints("below 75% of the rated 1000000 GB/s");
-    slow(|| check("--at-least 1000000")).prints(": slow: ");
-    slow(|| check("--rated 2000000 --at-least 50%")).prints("required 1000000 GB/s");
+    slow(check("--rated 1000000")).prints("below 75% of the rated 1000000 GB/s");
+    slow(check("--at-least 1000000")).prints(": slow: ");
+    slow(check("--rated 2000000 --at-least 50%")).prints("required 1000000 GB/s");
 }
 
 #[test]
@@ -93,7 +92,7 @@ fn a_baseline_must_be_a_healthy_run_of_the_model() {
         check("--baseline earlier.json -d 0:0").file("earlier.json", earlier.to_string())
     };
     against("gb_per_s", json!(0.001)).go().exits(0).prints("% of the baseline");
-    slow(|| against("gb_per_s", json!(1e6))).prints("of the baseline's 1000000 GB/s");
+    slow(against("gb_per_s", json!(1e6))).prints("of the baseline's 1000000 GB/s");
     against("healthy", json!(false)).go().exits(2).complains("no healthy run");
     against("device/name", json!("Other")).go().exits(2).complains("has no result for");
     against("array/bytes", json!(2 << 20)).go().exits(2).complains("measured over 2 MiB");
@@ -132,7 +131,7 @@ fn the_cards_own_account_rates_it_and_explains_it() {
     );
 
     let hot = [&TOO_FAST[..], &[("NVML_THROTTLES", "0x40"), ("NVML_CELSIUS", "93")]].concat();
-    let hot = slow(|| card("--json", &hot));
+    let hot = slow(card("--json", &hot));
     assert_eq!(
         codes(&hot.prints("throttled by heat, at up to 93 °C").result()),
         ["slow", "throttled"]
@@ -163,8 +162,8 @@ fn a_busy_card_is_not_called_slow() {
 #[test]
 #[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_card_that_fades_fails_and_is_shown_over_time() {
-    let fading = slow(|| check("--duration 3").faults("timer zero; fades 100 1200").terminal(80));
-    fading.prints(": fades: it fell from").prints("seconds").prints("█░").fits(80);
+    let fading = check("--duration 3").faults("timer zero; fades 100 1200").terminal(80).go();
+    fading.exits(1).prints(": fades: it fell from").prints("seconds").prints("█░").fits(80);
 }
 
 #[test]
