@@ -1,7 +1,5 @@
 //! What a test's code can do: its statements, and the outcomes that taking turns would give.
 
-use std::collections::BTreeSet;
-
 use super::catalogue::Test;
 
 /// The registers and the words, in the order of an outcome's digits.
@@ -16,7 +14,7 @@ pub enum Statement {
 }
 
 /// The value of each of [`NAMES`] once all parties have finished.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome([u8; NAMES.len()]);
 
 impl Outcome {
@@ -78,31 +76,37 @@ impl Test {
     }
 
     /// Every outcome of a device that works, however weak its ordering.
-    pub fn possible(&self) -> BTreeSet<Outcome> {
+    pub fn possible(&self) -> Vec<Outcome> {
         let values = NAMES.map(|name| self.values_of(name));
         let fits =
             |outcome: &Outcome| values.iter().zip(outcome.0).all(|(may, is)| may.contains(&is));
-        (0..OUTCOMES).map(Outcome::numbered).filter(fits).collect()
+        // The first name varies slowest, as in a table of binary numbers.
+        let mirrored = |number| {
+            let mut outcome = Outcome::numbered(number);
+            outcome.0.reverse();
+            outcome
+        };
+        (0..OUTCOMES).map(mirrored).filter(fits).collect()
     }
 
     /// The outcomes if the parties take turns statement by statement. Any other one is weak.
-    pub fn interleaved(&self) -> BTreeSet<Outcome> {
+    pub fn interleaved(&self) -> Vec<Outcome> {
         self.explore(|_| 1)
     }
 
     /// The outcomes if each party finishes before the next one starts.
-    pub fn one_by_one(&self) -> BTreeSet<Outcome> {
+    pub fn one_by_one(&self) -> Vec<Outcome> {
         self.explore(<[Statement]>::len)
     }
 
     /// `turn` says how many of its remaining statements a party runs at a time.
-    fn explore(&self, turn: fn(&[Statement]) -> usize) -> BTreeSet<Outcome> {
+    fn explore(&self, turn: fn(&[Statement]) -> usize) -> Vec<Outcome> {
         let code = self.code();
-        let mut found = BTreeSet::new();
+        let mut found = Vec::new();
         let mut open = vec![(Outcome::default(), Vec::from_iter(code.iter().map(Vec::as_slice)))];
         while let Some((state, remaining)) = open.pop() {
-            if remaining.iter().all(|party| party.is_empty()) {
-                found.insert(state);
+            if remaining.iter().all(|party| party.is_empty()) && !found.contains(&state) {
+                found.push(state);
             }
             for (party, own) in remaining.iter().enumerate().filter(|(_, own)| !own.is_empty()) {
                 let (now, later) = own.split_at(turn(own));
@@ -129,7 +133,8 @@ mod tests {
     #[test]
     fn each_test_has_the_one_weak_outcome_of_the_literature() {
         let weak = ALL.iter().map(|test| {
-            let weak = Vec::from_iter(&test.possible() - &test.interleaved());
+            let mut weak = test.possible();
+            weak.retain(|outcome| !test.interleaved().contains(outcome));
             assert_eq!(weak.len(), 1, "{}", test.name);
             assert!(test.one_by_one().len() < test.interleaved().len(), "{}", test.name);
             let values =

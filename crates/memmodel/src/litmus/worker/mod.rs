@@ -140,9 +140,9 @@ fn cells<'a>(
 
 impl<'a> Cell<'a> {
     fn new(test: &'static Test, fence: Fence, compiled: &'a Compiled) -> Self {
-        let possible = Vec::from_iter(test.possible());
+        let possible = test.possible();
         let interleaved = test.interleaved();
-        let place = |number| possible.binary_search(&Outcome::numbered(number)).ok();
+        let place = |number| possible.iter().position(|&known| known == Outcome::numbered(number));
         Self {
             test,
             fence,
