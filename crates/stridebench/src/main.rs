@@ -41,6 +41,10 @@ fn run(app: &mut App, mode: Mode, args: &Args) -> eyre::Result<()> {
         }
         Request::Show { file, outputs } => {
             let saved = app.reopen(&file)?;
+            if let Some(text) = fleet::saved::text(&saved, app.page()) {
+                outputs.require_only_text("fleet")?;
+                return Ok(app.print(&text)?);
+            }
             if saved.results.iter().any(check::wrote) {
                 return Ok(check::show(app, saved, &file, &outputs)?);
             }

@@ -1,6 +1,6 @@
 //! Where results go, besides the JSON.
 
-use clcore::{Result, app, files::Output};
+use clcore::{Error, Result, app, files::Output};
 
 use crate::{
     App,
@@ -14,6 +14,16 @@ pub struct Outputs {
 }
 
 impl Outputs {
+    /// For a saved verdict of `command`, which has no points to draw or to list.
+    pub fn require_only_text(&self, command: &str) -> Result<()> {
+        if self.figure.is_none() && self.view != View::Csv {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "a saved verdict is only shown as text; give that flag to `{command}`"
+        )))
+    }
+
     /// Writes what needs every device's result: the figure, and the CSV.
     pub fn save(&self, app: &mut App, reports: &[Report]) -> Result<()> {
         if let Some(file) = &self.figure {

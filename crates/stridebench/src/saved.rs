@@ -29,6 +29,14 @@ pub fn reports(entries: Vec<Value>, path: &Path) -> Result<Vec<Report>> {
              results, and `check --baseline` compares with one"
         )));
     }
+    let is_verdict = |entry: &Value| {
+        ["old_device", "share_of_median"].iter().any(|key| entry.get(key).is_some())
+    };
+    if entries.iter().any(is_verdict) {
+        return Err(Error::Usage(format!(
+            "{path} holds a verdict of `compare` or `fleet`, and no sweeps; name the files that it was made from"
+        )));
+    }
     let reports: Vec<_> = (entries.into_iter().map(report).collect::<serde_json::Result<_>>())
         .map_err(|error| Error::Input(text::clean(&format!("{path} is damaged: {error}"))))?;
     let left_out: indexmap::IndexSet<_> =

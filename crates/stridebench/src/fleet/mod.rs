@@ -12,6 +12,7 @@ mod judge;
 mod muster;
 mod render;
 mod roster;
+pub mod saved;
 mod speed;
 
 use clcore::{

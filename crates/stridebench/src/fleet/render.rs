@@ -21,12 +21,30 @@ const NARROWEST_MESSAGE: usize = 36;
 /// One long name does not widen every line.
 const WIDEST_COLUMN: usize = 32;
 
+/// An outlier as it is printed, already cleaned.
+pub struct Line {
+    pub host: String,
+    pub address: String,
+    pub code: String,
+    pub message: String,
+}
+
 pub fn text(verdict: &Verdict, page: Page) -> String {
     let models: String = verdict.models.iter().map(|model| model_line(model) + "\n").collect();
-    let passed = verdict.outliers.is_empty();
+    let line = |outlier: &Outlier| Line {
+        host: text::clean(outlier.host),
+        address: address(outlier),
+        code: outlier.code.to_string(),
+        message: text::clean(&outlier.message),
+    };
+    assemble(page, &models, &Vec::from_iter(verdict.outliers.iter().map(line)), &tally(verdict))
+}
+
+pub fn assemble(page: Page, models: &str, outliers: &[Line], tally: &str) -> String {
+    let passed = outliers.is_empty();
     let word = text::verdict(if passed { "Passed:" } else { "Failed:" }, passed);
-    let closing = format!("{word} {}\n", tally(verdict));
-    let mut parts = vec![page.fold(&models), outlier_lines(verdict, page), page.fold(&closing)];
+    let closing = format!("{word} {tally}\n");
+    let mut parts = vec![page.fold(models), outlier_lines(outliers, page), page.fold(&closing)];
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
 }
@@ -81,21 +99,20 @@ pub fn address(outlier: &Outlier) -> String {
     text::clean(outlier.card.map(Card::address).filter(|at| !at.is_empty()).unwrap_or("-"))
 }
 
-fn outlier_lines(verdict: &Verdict, page: Page) -> String {
-    let width_of = |cell: fn(&Outlier) -> String| {
-        let widths = verdict.outliers.iter().map(|outlier| cell(outlier).chars().count());
+fn outlier_lines(outliers: &[Line], page: Page) -> String {
+    let width_of = |cell: fn(&Line) -> &str| {
+        let widths = outliers.iter().map(|outlier| cell(outlier).chars().count());
         widths.max().unwrap_or(0).min(WIDEST_COLUMN)
     };
-    let host_width = width_of(|outlier| text::clean(outlier.host));
-    let address_width = width_of(address);
-    let line = |outlier: &Outlier| {
-        let host = text::clean(outlier.host);
-        let place = format!("{host:<host_width$}  {:<address_width$}  ", address(outlier));
+    let host_width = width_of(|outlier| &outlier.host);
+    let address_width = width_of(|outlier| &outlier.address);
+    let line = |outlier: &Line| {
+        let place = format!("{:<host_width$}  {:<address_width$}  ", outlier.host, outlier.address);
         let code = format!("{:<9}", outlier.code);
         let indent = place.chars().count() + code.len();
         let head = place + &text::verdict(&code, false);
         match page.terminal_width() {
-            None => format!("{head}{}\n", text::clean(&outlier.message)),
+            None => format!("{head}{}\n", outlier.message),
             Some(width) if width >= indent + NARROWEST_MESSAGE => {
                 page.wrap(&head, &" ".repeat(indent), &outlier.message)
             }
@@ -105,7 +122,7 @@ fn outlier_lines(verdict: &Verdict, page: Page) -> String {
             }
         }
     };
-    verdict.outliers.iter().map(line).collect()
+    outliers.iter().map(line).collect()
 }
 
 /// The outliers, as in the text.
