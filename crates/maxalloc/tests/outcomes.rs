@@ -50,6 +50,7 @@ fn a_device_without_64_bit_integers_is_refused_plainly() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn an_error_outlives_the_hang_that_follows_it() {
     // The first is a refusal while filling, and the second a failure while reading back.
     for (launch, wait) in [(3, 3), (4, 5)] {

@@ -23,6 +23,7 @@ fn assert_spills_from(outcome: &Outcome, mib: u64) -> Value {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_driver_that_pages_makes_every_chunk_slow() {
     assert_spills_from(&played("--json --chunk 2MiB", 16, "page", 8), 8);
 }
@@ -39,11 +40,13 @@ fn one_chunk_on_the_host_is_a_spill_whether_it_is_last_or_first() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_chunk_that_is_too_large_is_no_measure_of_itself() {
     assert_spills_from(&played("--json --chunk 33MiB", 40, "spill-buffer", 20), 0);
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn the_largest_buffer_is_one_that_has_not_spilt() {
     // The reported limit is right, and so is tried first.
     let limit = property(0x1010, &(4 * MIB).to_ne_bytes());

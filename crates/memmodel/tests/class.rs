@@ -69,6 +69,7 @@ fn every_student_gets_a_row_a_report_and_a_test_case() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn csv_has_the_points_for_each_goal() {
     let outcome = class("--csv").go();
     let mut table = csv::Reader::from_reader(outcome.exits(1).stdout.as_bytes());
@@ -110,6 +111,7 @@ fn recipe(name: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn the_gradescope_recipe_works() {
     let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let path = |name: &str| root.path().join(name);

@@ -181,6 +181,7 @@ fn oclgrinds_finding_comes_before_a_guess() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_driver_that_gets_a_right_kernel_wrong_is_blamed_for_it() {
     let miscompiled = |difference: &str| {
         let wrong_on_pocl =

@@ -79,6 +79,7 @@ fn a_faulty_device_fails_the_demo_and_is_not_blamed_on_a_student() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn small_work_groups_get_a_smaller_group_or_a_clear_message() {
     run("")
         .env("POCL_MAX_WORK_GROUP_SIZE", "32")
@@ -114,6 +115,7 @@ fn start_never_overwrites() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_right_answer_that_misbehaves_fails() {
     let cases = [
         (
@@ -136,6 +138,7 @@ fn a_right_answer_that_misbehaves_fails() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn every_way_to_fail_has_a_plain_verdict_and_spoils_no_other_file() {
     let windows = format!("// café, naïve\n{}", solution());
     let files: [(&str, Vec<u8>, &str); 11] = [
@@ -196,6 +199,7 @@ fn csv_has_a_row_for_each_file_and_no_live_formula() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn speed_fails_a_kernel_only_on_request() {
     let slow = and_then("for (volatile int spin = 0; spin < 60; spin++) {}");
     run("check spaces k.cl").file("k.cl", &slow).go().exits(0).prints("worked solution");
@@ -230,11 +234,13 @@ fn files_that_a_closed_pipe_left_unjudged_have_not_passed() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn the_time_out_covers_one_launch_and_not_a_batch() {
     run("run spaces --timeout 3").faults("slow enqueue 200").go().exits(0);
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn csv_keeps_its_header_when_the_first_device_fails() {
     // The loader lists PoCL first, since it has more devices, and their groups are too small.
     let outcome = run("check coalesce k.cl --csv --device all")

@@ -66,6 +66,7 @@ fn a_new_lab_works_with_every_command() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_private_solution_is_not_needed_and_floats_have_a_tolerance() {
     let lab = Lab::new();
     let solution = lab.read("solution.cl");
@@ -79,6 +80,7 @@ fn a_private_solution_is_not_needed_and_floats_have_a_tolerance() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn verify_names_what_is_wrong_with_a_lab() {
     let verify = |file, old, new| Lab::new().edit(file, old, new).run("verify").go();
     verify("lab.toml", "6000 ", "60000").exits(1).prints("The starter passes");
@@ -108,6 +110,7 @@ fn a_faulty_lab_is_not_blamed_on_a_student() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn a_reference_may_have_structs_headers_and_local_arguments() {
     let lab = Lab::new();
     let head = "#include \"pair.h\"\nkernel void swap(global Pair *pairs, local int *spare)";

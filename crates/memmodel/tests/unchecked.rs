@@ -36,6 +36,7 @@ fn with_oclgrind(run: Run, script: &str) -> Run {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn an_oclgrind_that_fails_lets_nothing_pass() {
     let check = || Run::new(BINARY, "check spaces k.cl --json").file("k.cl", racy());
     let only_on_a_device = format!("#ifndef POCL_DEVICE_ADDRESS_BITS\n#error\n#endif\n{}", racy());
@@ -73,6 +74,7 @@ fn a_binary_that_is_replaced_goes_on_checking() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn an_interrupted_check_keeps_the_files_so_far() {
     // The second start of Oclgrind says so and then stalls.
     let script = "#!/bin/sh\nif [ -e once ]; then echo now > twice; read -r _; exit; fi\n\

@@ -39,11 +39,17 @@ macro_rules! shared_tests {
             works_on_every_driver, help_needs_no_loader, says_which_link_is_missing, refuses_bad_flags,
             selects_devices, survives_a_broken_driver, survives_any_failed_call, tolerates_odd_answers,
             keeps_names_as_text, copes_with_bad_output, ends_cleanly_on_signals, runs_twice_at_once,
-            opens_saved_results, runs_its_documented_commands, completes_in_bash, has_a_manual_page,
+            opens_saved_results, completes_in_bash, has_a_manual_page,
             guesses_what_was_meant, fits_a_narrow_terminal, keeps_each_devices_outcome,
             waits_for_a_slow_driver, reports_the_error_before_a_hang, ends_cleanly_while_reading,
             outlives_a_stop_and_nohup, outlives_its_binary, selects_among_saved_devices,
             folds_what_the_driver_prints);
+
+        #[test]
+        #[ignore = "slow: run with scripts/test -- --ignored"]
+        fn runs_its_documented_commands() {
+            $subject.runs_its_documented_commands();
+        }
     };
     ($subject:expr; $($test:ident),*) => {
         $(#[test]
