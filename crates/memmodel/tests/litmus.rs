@@ -133,7 +133,7 @@ fn a_cpu_shows_store_buffering_and_a_dropped_fence_is_caught() {
 fn other_drivers_and_played_devices_account_for_every_run() {
     let short = "MP IRIW --duration 0.1 --json";
     assert!(cells(&litmus(short).drivers(&[Driver::Rusticl]).go()).len() >= 8);
-    for name in ["apple-cpu", "pi-zero", "radeon"] {
+    for name in ["apple-cpu", "pi-zero", "amd-apu"] {
         let profile = Profile::named(name).with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
         assert!(cells(&litmus(short).playing(&[&profile]).go()).len() >= 4, "{name}");
     }
