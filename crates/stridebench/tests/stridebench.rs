@@ -79,6 +79,7 @@ fn classic_prints_the_total_of_twenty_launches_and_saves_one() {
 }
 
 #[test]
+#[ignore = "slow: run with scripts/test -- --ignored"]
 fn every_sweep_is_right_on_every_driver() {
     for (driver, size) in
         [(Driver::Pocl, "--size 100kB"), (Driver::Rusticl, "--size 100kB"), (Driver::Oclgrind, "")]
