@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::report::Report;
 use crate::App;
 
-/// Healthy cards read at 85% to 98% of their rating.
+/// It leaves a wide margin: a healthy H100 or H200 reads at 96% of its rating.
 const SHARE_OF_RATED: f64 = 0.75;
 
 /// The share of its own earlier speed that a healthy device keeps. A CPU's speed moves with its
