@@ -4,7 +4,6 @@ use clcore::Identity;
 use serde::Serialize;
 
 use crate::{
-    doctor::shared_mark,
     report::Machine,
     require::{self, Requirement},
 };
@@ -45,7 +44,7 @@ impl Demand {
             let device = &report.device;
             if !require::unmet(&self.tests, report).is_empty() {
                 failing.push(device.id.clone());
-            } else if passing.iter().any(|earlier| shared_mark(earlier, device).is_some()) {
+            } else if passing.iter().any(|earlier| earlier.repeats(device)) {
                 repeated.push(device.id.clone());
             } else {
                 passing.push(device);

@@ -13,7 +13,6 @@ mod system;
 mod tests;
 mod windows;
 
-pub use diagnose::shared_mark;
 pub use windows::alone::serve_if_asked;
 
 use clcore::{Result, Selector, app::App, worker::Launcher};

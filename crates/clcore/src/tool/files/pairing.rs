@@ -47,13 +47,16 @@ impl Identity {
         agree(&self.uuid, &other.uuid).or(agree(&self.pci, &other.pci)) == Some(true)
     }
 
-    /// Whether one machine's list of devices has the same hardware in both.
-    pub(crate) fn repeats(&self, other: &Self) -> bool {
-        let marks = [agree(&self.uuid, &other.uuid), agree(&self.pci, &other.pci)];
-        // Two drivers may each make up a UUID for one card. Within a driver any difference counts,
-        // since the slices of a partitioned card share its address.
-        let told_apart = self.platform == other.platform && marks.contains(&Some(false));
-        marks.contains(&Some(true)) && !told_apart
+    /// Whether these two entries of one machine's list are the same hardware, as when two drivers
+    /// serve a card. That takes a UUID or a PCI address, since two cards of a model share a name.
+    pub fn repeats(&self, other: &Self) -> bool {
+        match (agree(&self.uuid, &other.uuid), agree(&self.pci, &other.pci)) {
+            (_, Some(false)) => false,
+            // Two drivers may each make up a UUID for one card. Within a driver the difference
+            // counts, since the slices of a partitioned card share its address.
+            (Some(false), _) if self.platform == other.platform => false,
+            (same_uuid, same_address) => same_uuid == Some(true) || same_address == Some(true),
+        }
     }
 }
 
@@ -167,6 +170,7 @@ mod tests {
         assert!(repeats("h,1,x,rocm", "g,1,y,mesa"));
         assert!(!repeats("h", "h") && !repeats("h,1", "h,,x"));
         assert!(!repeats("h,1,x", "h,1,y") && !repeats("h,1,x", "h,2,x"));
+        assert!(!repeats("h,1,x,rocm", "h,2,x,mesa"));
     }
 
     #[test]

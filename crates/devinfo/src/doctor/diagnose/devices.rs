@@ -89,22 +89,11 @@ pub fn listed_twice(facts: &Facts) -> Vec<Finding> {
     duplicates(facts.system, &devices)
 }
 
-/// What shows that two entries are one device. A name does not: two cards of a model share it.
-pub fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
-    let addresses = a.pci.as_ref().zip(b.pci.as_ref());
-    if addresses.is_some_and(|(of_a, of_b)| of_a != of_b) {
-        return None;
-    }
-    if let Some((of_a, of_b)) = a.uuid.as_ref().zip(b.uuid.as_ref()) {
-        if of_a == of_b {
-            return Some(format!("UUID {of_a}"));
-        }
-        // Within one platform, the partitions of a card share its address and differ in UUID.
-        if a.platform == b.platform {
-            return None;
-        }
-    }
-    addresses.map(|(address, _)| format!("PCI address {address}"))
+/// What shows that two entries are one device, if they are.
+fn shared_mark(a: &Identity, b: &Identity) -> Option<String> {
+    let uuid = a.uuid.as_ref().filter(|_| a.uuid == b.uuid).map(|uuid| format!("UUID {uuid}"));
+    let address = a.pci.as_ref().map(|address| format!("PCI address {address}"));
+    uuid.or(address).filter(|_| a.repeats(b))
 }
 
 pub fn duplicates(system: System, devices: &[&Identity]) -> Vec<Finding> {

@@ -16,7 +16,7 @@ use super::{
     windows::Adapter,
 };
 use crate::report::Finding;
-pub use devices::{duplicates, shared_mark};
+pub use devices::duplicates;
 pub use software::broken_drivers;
 
 type Rule = fn(&Facts) -> Vec<Finding>;
