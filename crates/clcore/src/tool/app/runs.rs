@@ -1,6 +1,6 @@
 //! One job on each selected device, in turn or all at once.
 
-use std::thread;
+use std::thread::{self, ScopedJoinHandle};
 
 use super::{App, to_stderr};
 use crate::{
@@ -113,26 +113,20 @@ where
     J::Event: Send,
 {
     let slots = Slot::stack(devices.iter().map(|device| device.identity.id.clone()));
-    let mut runners: Vec<_> = slots.into_iter().map(|slot| Some(first.branch(slot))).collect();
-    let mut recordings: Vec<_> = devices.iter().map(|_| None).collect();
-    thread::scope(|scope| {
-        let mut threads = Vec::new();
-        for places in cards {
-            let own: Vec<_> = places.iter().filter_map(|&place| runners[place].take()).collect();
-            let record_at =
-                move |(runner, &place): (_, &usize)| record(runner, &devices[place], job);
-            threads.push(
-                scope.spawn(move || Vec::from_iter(own.into_iter().zip(places).map(record_at))),
+    let mut recordings = thread::scope(|scope| {
+        let start = |places: &Vec<usize>| {
+            let turns = Vec::from_iter(
+                places.iter().map(|&place| (place, first.branch(slots[place].clone()))),
             );
-        }
-        for (thread, places) in threads.into_iter().zip(cards) {
-            let own = thread.join().expect("a runner does not panic");
-            for (recording, &place) in own.into_iter().zip(places) {
-                recordings[place] = Some(recording);
-            }
-        }
+            let take_turn = |(place, runner)| (place, record(runner, &devices[place], job));
+            scope.spawn(move || Vec::from_iter(turns.into_iter().map(take_turn)))
+        };
+        let threads: Vec<_> = cards.iter().map(start).collect();
+        let finish = |thread: ScopedJoinHandle<_>| thread.join().expect("a runner does not panic");
+        Vec::from_iter(threads.into_iter().flat_map(finish))
     });
-    recordings.into_iter().flatten().collect()
+    recordings.sort_by_key(|(place, _)| *place);
+    recordings.into_iter().map(|(_, recording)| recording).collect()
 }
 
 fn record<J: Job>(mut runner: Runner<J>, device: &DeviceEntry, job: &J) -> Recording<J::Event> {
