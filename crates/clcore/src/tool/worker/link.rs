@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Job, Settings, WORKER_FLAG, serve};
+use super::{Settings, WORKER_FLAG, serve::Serve};
 use crate::{
     Error, Result,
     system::{self, Spawned, Tether},
@@ -43,13 +43,12 @@ pub(super) struct Ending {
 }
 
 impl Link {
-    pub fn open<J: Job>(settings: &Settings) -> Result<Self> {
+    /// `serve` is what a worker on a thread runs.
+    pub fn open(settings: &Settings, serve: Serve) -> Result<Self> {
         let (orders, order_queue) = mpsc::channel::<String>();
         let (reply, replies) = mpsc::channel();
         if settings.in_process {
-            let work = move || {
-                serve::serve::<J>(&order_queue, Box::new(move |line| drop(reply.send(line))))
-            };
+            let work = move || serve(&order_queue, Box::new(move |line| drop(reply.send(line))));
             // Compilers inside drivers expect the stack of a main thread.
             thread::Builder::new().stack_size(16 << 20).spawn(work).map_err(cannot_start)?;
             return Ok(Self { orders, replies, process: None });

@@ -5,6 +5,7 @@ use std::{marker::PhantomData, time::Duration};
 use super::{
     Job, Message, Order, Progress, SHORT_TIMEOUT, STOP, Settings, Slot,
     link::{Ending, Link},
+    serve::serve,
     wait,
 };
 use crate::{DeviceEntry, Error, Inventory, Result, app, text, tool::signals};
@@ -92,18 +93,18 @@ impl<J: Job> Runner<J> {
         &mut self,
         device: &DeviceEntry,
         job: &J,
-        handle: impl FnMut(J::Event) -> Result<()>,
+        mut handle: impl FnMut(J::Event) -> Result<()>,
     ) -> Result<()> {
-        self.follow(Some(device), job, handle).inspect_err(|_| drop(self.disconnect()))
+        self.follow(Some(device), job, &mut handle).inspect_err(|_| drop(self.disconnect()))
     }
 
     /// The same, for work that concerns the drivers and no one device.
     pub fn run_without_device(
         &mut self,
         job: &J,
-        handle: impl FnMut(J::Event) -> Result<()>,
+        mut handle: impl FnMut(J::Event) -> Result<()>,
     ) -> Result<()> {
-        self.follow(None, job, handle).inspect_err(|_| drop(self.disconnect()))
+        self.follow(None, job, &mut handle).inspect_err(|_| drop(self.disconnect()))
     }
 
     /// Ends the worker, and returns what drivers and kernels have printed, up to 64 KiB a worker.
@@ -116,7 +117,7 @@ impl<J: Job> Runner<J> {
         &mut self,
         device: Option<&DeviceEntry>,
         job: &J,
-        mut handle: impl FnMut(J::Event) -> Result<()>,
+        handle: &mut dyn FnMut(J::Event) -> Result<()>,
     ) -> Result<()> {
         if signals::interrupted() {
             return Err(Error::Interrupted);
@@ -134,12 +135,12 @@ impl<J: Job> Runner<J> {
         }
         let order = Order { device: device.map(|device| device.index), job };
         self.send(serde_json::to_string(&order).expect("jobs are plain data"));
-        let outcome = self.relay(job, &mut handle, signals::interrupted);
+        let outcome = self.relay(job, handle, signals::interrupted);
         if outcome != Err(Error::Interrupted) || !job.winds_down() || self.link.is_none() {
             return outcome;
         }
         self.send(STOP.into());
-        match self.relay(job, &mut handle, signals::repeated) {
+        match self.relay(job, handle, signals::repeated) {
             Ok(()) | Err(Error::Interrupted) => {}
             Err(wrong @ Error::WrongData(_)) => return Err(wrong),
             Err(error) => app::notice("warning", &format!("while stopping: {error}")),
@@ -158,7 +159,7 @@ impl<J: Job> Runner<J> {
     fn relay(
         &mut self,
         job: &J,
-        handle: &mut impl FnMut(J::Event) -> Result<()>,
+        handle: &mut dyn FnMut(J::Event) -> Result<()>,
         is_interrupted: fn() -> bool,
     ) -> Result<()> {
         let progress = Progress::new(&self.settings);
@@ -185,7 +186,7 @@ impl<J: Job> Runner<J> {
     }
 
     fn connect(&mut self) -> Result<Inventory> {
-        self.link = Some(Link::open::<J>(&self.settings)?);
+        self.link = Some(Link::open(&self.settings, serve::<J>)?);
         match self.receive(SHORT_TIMEOUT, signals::interrupted) {
             Ok(Message::Listed(inventory)) => inventory,
             Ok(_) => Err(Error::Crashed("it listed no devices".into())),

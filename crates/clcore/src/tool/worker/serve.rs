@@ -60,6 +60,9 @@ impl<E: Serialize> Sink<E> {
     }
 }
 
+/// [`serve`] for some type of job. Code that takes this is compiled once, and not into every tool.
+pub(super) type Serve = fn(&Receiver<String>, Box<dyn Fn(String)>);
+
 pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>) {
     let mut sink = Sink::<J::Event> { send, identity: None, event: PhantomData };
     let (inventory, devices) = match Inventory::scan() {
@@ -92,6 +95,10 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
 }
 
 pub(crate) fn serve_parent<J: Job>() -> ! {
+    serve_parent_with(serve::<J>)
+}
+
+fn serve_parent_with(serve: Serve) -> ! {
     system::become_expendable();
     let Ok(channel) = system::take_channel() else { system::exit_now(3) };
     PARENT.get_or_init(|| Mutex::new(channel.replies));
@@ -113,7 +120,7 @@ pub(crate) fn serve_parent<J: Job>() -> ! {
         }
         system::exit_now(0)
     });
-    serve::<J>(&orders, Box::new(send_to_parent));
+    serve(&orders, Box::new(send_to_parent));
     system::exit_now(0)
 }
 
