@@ -1,11 +1,11 @@
 //! `devinfo` on real drivers, sound and faulty.
 
+mod doctor;
+mod many_cards;
+
 use std::collections::BTreeMap;
 
-use testkit::{
-    Driver, Outcome, Run, Value, json, property, repository, shared::Subject, utf16,
-    wardrobe::Profile,
-};
+use testkit::{Driver, Outcome, Run, json, property, shared::Subject, utf16};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_devinfo");
 
@@ -22,15 +22,6 @@ testkit::shared_tests!(Subject {
 
 fn run(args: &str) -> Run {
     Run::new(BINARY, args)
-}
-
-fn codes(outcome: &Outcome) -> Vec<String> {
-    outcome.json()["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|finding| finding["code"].as_str().unwrap().into())
-        .collect()
 }
 
 /// The rows of either program's `--raw`, with spaces folded.
@@ -209,102 +200,6 @@ fn kernel_shows_needs_or_the_log_with_the_files_own_lines() {
 }
 
 #[test]
-fn a_healthy_machine_gets_no_alarm() {
-    let outcome =
-        run("doctor --json").drivers(&[Driver::Pocl, Driver::Oclgrind, Driver::Rusticl]).go();
-    // The machine that runs the tests may well have a GPU that these drivers do not serve.
-    let about_hardware =
-        ["gpu_unserved", "nvidia_icd_missing", "permission_denied", "rusticl_off", "masked", "wsl"];
-    assert!(
-        codes(outcome.exits(0)).iter().all(|code| about_hardware.contains(&code.as_str())),
-        "{}",
-        outcome.stdout
-    );
-    assert!(
-        outcome.json()["results"].as_array().unwrap().iter().all(|result| result["works"] == true)
-    );
-}
-
-#[test]
-fn the_doctor_names_each_staged_cause() {
-    let doctor = || run("doctor --json");
-    let no_loader = doctor().file("libOpenCL.so.1", "junk");
-    let folder = no_loader.path("");
-    let staged = [
-        ("no_loader", no_loader.env("LD_LIBRARY_PATH", folder)),
-        ("stale_override", doctor().env("OCL_ICD_VENDORS", "/nowhere")),
-        (
-            "stale_override",
-            doctor().env("OCL_ICD_VENDORS", "").env("OPENCL_VENDOR_PATH", "/nowhere"),
-        ),
-        ("driver_does_not_load", doctor().drivers(&[]).file("vendors/gone.icd", "libgone.so\n")),
-        ("masked", doctor().env("POCL_DEVICES", "none")),
-        ("pocl_cache", doctor().env("POCL_CACHE_DIR", "/proc/none")),
-        ("rusticl_off", doctor().drivers(&[Driver::Rusticl]).env("RUSTICL_ENABLE", "")),
-        ("platform_error", doctor().faults("error clGetDeviceIDs 1+ -6")),
-        ("device_fails", doctor().faults("idle trial 1+")),
-        ("device_fails", doctor().faults("crash clBuildProgram 1+")),
-    ];
-    for (code, run) in staged {
-        let outcome = run.go();
-        outcome.exits(1).ensure(codes(&outcome).iter().any(|own| own == code), code);
-    }
-    run("")
-        .drivers(&[])
-        .file("vendors/gone.icd", "libgone.so\n")
-        .go()
-        .exits(3)
-        .prints("libgone.so: cannot open");
-}
-
-#[test]
-fn a_broken_driver_is_named_and_the_rest_still_show() {
-    for (fault, code) in
-        [("crash", "driver_broken"), ("hang", "driver_broken"), ("together", "drivers_conflict")]
-    {
-        let broken = |run: Run| {
-            run.drivers(&[Driver::Faulty, Driver::Pocl]).faults(&format!("driver {fault}"))
-        };
-        let outcome = broken(run("--json --timeout 3")).go();
-        assert_eq!(outcome.exits(0).result()["device"]["type"], "cpu");
-        assert_eq!(codes(&outcome), [code]);
-        outcome.prints("faulty.icd").prints("libfaultcl.so");
-
-        // The printed setting must really let another program run.
-        let fix = outcome.json()["findings"][0]["fix"].as_str().unwrap().to_string();
-        let script = format!("timeout 2 clinfo -l >/dev/null && exit 9; {fix} && clinfo -l");
-        broken(Run::new("sh", "-c").arg(script).env("TMPDIR", "."))
-            .go()
-            .exits(0)
-            .prints("Portable Computing Language");
-    }
-    run("doctor")
-        .drivers(&[Driver::Faulty, Driver::Pocl])
-        .faults("driver crash")
-        .go()
-        .exits(0)
-        .prints("with the warnings");
-}
-
-#[test]
-fn a_device_listed_twice_is_flagged_by_address_and_not_by_name() {
-    assert!(codes(&run("--json").faults("twice").go()).is_empty());
-    let faults =
-        ["twice".into(), property(0x1030, b"cl_khr_device_uuid\0"), property(0x106A, &[7; 16])]
-            .join("; ");
-    assert_eq!(codes(&run("--json").faults(&faults).go()), ["duplicate_device"]);
-}
-
-#[test]
-fn the_doctors_verdict_is_about_the_selected_devices() {
-    let doctor = |flags: &str| {
-        run(&format!("doctor --json {flags}")).env("POCL_DEVICES", "pthread basic").go()
-    };
-    assert_eq!(doctor("-d 0:1").exits(0).result()["device"]["id"], "0:1");
-    doctor("-d gpu").exits(2).complains("matches no device");
-}
-
-#[test]
 fn a_saved_result_is_narrowed_like_a_live_one() {
     let saved = run("--json").go().stdout;
     for view in ["--prop name", "--require cl_no_such_thing"] {
@@ -322,87 +217,4 @@ fn a_saved_result_is_narrowed_like_a_live_one() {
 fn a_required_size_without_a_unit_gets_a_warning() {
     run("--require local_mem_size>=1024").go().exits(1).complains("is read in MB");
     assert_eq!(run("--require local_mem_size>=1024B").go().exits(0).stderr, "");
-}
-
-/// A saved machine with an H200 on each of `buses`. The cards' UUIDs are unique to `node`.
-fn node_with_cards(node: u8, buses: &[u8]) -> Value {
-    let mut machine = Profile::read(&repository("crates/devinfo/tests/saved/h200.json")).document;
-    let cards = buses.iter().enumerate().map(|(index, bus)| {
-        let mut card = machine["results"][1].clone();
-        let uuid = format!("{node:08x}-0000-0000-0000-{bus:012x}");
-        let address = format!("0000:{bus:02x}:00.0");
-        card["device"]["id"] = json!(format!("1:{index}"));
-        card["device"]["uuid"] = json!(uuid);
-        card["device"]["pci"] = json!(address);
-        card["properties"]["CL_DEVICE_UUID_KHR"] = json!(uuid);
-        card["properties"]["CL_DEVICE_PCI_BUS_INFO_KHR"] = json!(address);
-        card["properties"]["CL_DEVICE_PCI_BUS_ID_NV"] = json!(bus);
-        card
-    });
-    machine["results"] = cards.collect();
-    machine
-}
-
-#[test]
-fn every_and_count_judge_live_devices() {
-    let both = |args: &str| run(args).drivers(&[Driver::Pocl, Driver::Oclgrind]).go();
-    both("--count 2").exits(0).prints("Devices that pass: 2 of 2; needed: at least 2");
-    both("--count 3").exits(1).prints("2 of 2; needed: at least 3");
-    both("--require version>=1.2 --every").exits(0).prints("2 of 2; needed: all");
-    both("--require version>=2.0 --every").exits(1).prints("Oclgrind): falls short");
-    both("--require version>=2.0 --every -d cpu").exits(0);
-    run("--every").go().exits(2).complains("--every needs a --require");
-    run("--count 0").go().exits(2).complains("--count '0'");
-    run("--count 1 --list").go().exits(2).complains("--count cannot be used with --list");
-}
-
-#[test]
-fn every_and_count_judge_a_saved_node() {
-    let show = |node: &Value, flags: &str| {
-        run(&format!("show n.json {flags}")).file("n.json", node.to_string()).go()
-    };
-    let mut node = node_with_cards(1, &[1, 2, 3, 4]);
-    show(&node, "--require type=gpu --every --count 4").exits(0);
-    show(&node, "--require type=gpu --every --count 5").exits(1);
-
-    let mut unfinished = node.clone();
-    unfinished["error"] = json!({ "code": "interrupted", "message": "interrupted" });
-    show(&unfinished, "--require type=gpu --every").exits(1).prints("the run did not finish");
-
-    for small in [1, 3] {
-        node["results"][small]["properties"]["CL_DEVICE_GLOBAL_MEM_SIZE"] = json!(1_000_000);
-    }
-    let large = |flags: &str| show(&node, &format!("--require global_mem_size>=80GB {flags}"));
-    large("--count 2").exits(0);
-    large("--count 3").exits(1);
-    large("--every").exits(1).prints("2 of 4; needed: all; failing: 1:1, 1:3");
-    assert_eq!(
-        large("--every --count 2 --json").exits(1).json()["quorum"]["failing"],
-        json!(["1:1", "1:3"])
-    );
-
-    let doubled = node_with_cards(1, &[1, 2, 3, 3]);
-    show(&doubled, "--count 4").exits(1).prints("3 of 4; needed: at least 4; listed twice: 1:3");
-}
-
-#[test]
-fn diff_can_ignore_what_differs_between_any_two_cards() {
-    let first = node_with_cards(1, &[1, 2, 3]);
-    let diff = |other: &Value, flags: &str| {
-        let run = run(&format!("diff a.json b.json {flags}"));
-        run.file("a.json", first.to_string()).file("b.json", other.to_string()).go()
-    };
-    let mut other = node_with_cards(2, &[2, 7, 8]);
-    diff(&other, "").exits(1).prints("Only in B");
-    diff(&other, "--ignore identity").exits(0).prints("Ignored: CL_DEVICE_UUID_KHR, ");
-    diff(&node_with_cards(2, &[1, 2, 3]), "--ignore uuid").exits(0);
-    diff(&node_with_cards(2, &[1, 3]), "--ignore identity").exits(1).prints("Only in A: 1:1 ");
-
-    other["results"][1]["properties"]["CL_DRIVER_VERSION"] = json!("535.1");
-    diff(&other, "--ignore identity").exits(1).prints("B: 535.1");
-    let forgiving = diff(&other, "--ignore identity --ignore Driver_Version --json");
-    assert_eq!(forgiving.exits(0).json()["ignored"][0], "CL_DRIVER_VERSION");
-
-    diff(&other, "--ignore driver_versoin").exits(2).complains("did you mean driver_version?");
-    diff(&other, "--ignore platform_name").exits(2).complains("only a device's properties");
 }
