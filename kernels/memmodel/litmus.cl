@@ -26,9 +26,6 @@
 #define MEM_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
 #define DEVICE_FENCE atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, DEVICE_ORDER, memory_scope_device)
 
-// Words that are a cache line or more apart.
-#define LINE 32
-
 uint hash(uint a, uint b)
 {
     uint value = a * 0x9E3779B1u + b;
@@ -76,7 +73,7 @@ __kernel void play(volatile __global uint *words, volatile __global uint *scratc
             (void)LOAD(y);
 #ifndef SAME_GROUP
         if (get_local_id(0) == 0)
-            meet(scratch + (STRESS_LINES + team) * LINE, (round + 1) * parties, &patience);
+            meet(scratch + (STRESS_LINES + team) * LINE_WORDS, (round + 1) * parties, &patience);
 #endif
         // This only lines the items up. It comes before all of the test, so it orders none of it.
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -84,7 +81,7 @@ __kernel void play(volatile __global uint *words, volatile __global uint *scratc
         // their number shifts the parties against each other.
         uint chance = hash(hash(stamp, round), place * parties + party);
         for (uint k = chance % (most_stress + 1); k > 0; k--)
-            scratch[hash(chance, k) % STRESS_LINES * LINE + lane % LINE] = k;
+            scratch[hash(chance, k) % STRESS_LINES * LINE_WORDS + lane % LINE_WORDS] = k;
 
         uint a = 0, b = 0, c = 0, d = 0;
         switch (first_part + party) { PARTS }
@@ -117,7 +114,7 @@ __kernel void count(__global uint *words, __global uint *scratch, __global const
         atomic_inc(&own[is_whole ? min(outcome, (uint)SPOILT) : SPOILT]);
         *X(instance) = *Y(instance) = 0;
         if (instance < teams)
-            scratch[(STRESS_LINES + instance) * LINE] = 0;
+            scratch[(STRESS_LINES + instance) * LINE_WORDS] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint at = get_local_id(0); at <= SPOILT; at += get_local_size(0))

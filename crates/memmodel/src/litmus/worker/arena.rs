@@ -9,7 +9,7 @@ use crate::litmus::{
     promise::{Fence, Scope},
 };
 
-/// As in the kernel.
+/// Words this far apart are in different cache lines.
 const LINE_WORDS: usize = 32;
 const STRESS_LINES: usize = 64;
 /// The words between neighbouring instances: one cache line for many, or a sector or a line each.
@@ -25,6 +25,7 @@ const STAMPS: u32 = (1 << 24) - 1;
 /// What the kernel needs to know of this module.
 pub fn macros() -> Source {
     (Source::default().define("STRESS_LINES", STRESS_LINES))
+        .define("LINE_WORDS", LINE_WORDS)
         .define("PATIENCE", PATIENCE)
         .define("SPOILT", OUTCOMES)
 }
