@@ -20,21 +20,15 @@ pub struct Answer {
 impl Answer {
     /// One that was named on the command line.
     pub fn named(path: &Path) -> Self {
-        Self {
-            kept: (!path.is_file()).then(|| Source::read(path)),
-            student: None,
-            ..Self::of("", path)
-        }
+        Self { kept: (!path.is_file()).then(|| Source::read(path)), ..Self::at(path) }
     }
 
     pub fn of(student: &str, path: &Path) -> Self {
-        Self {
-            path: path.into(),
-            student: Some(student.into()),
-            note: None,
-            is_missing: false,
-            kept: None,
-        }
+        Self { student: Some(student.into()), ..Self::at(path) }
+    }
+
+    fn at(path: &Path) -> Self {
+        Self { path: path.into(), student: None, note: None, is_missing: false, kept: None }
     }
 
     pub fn name(&self) -> String {

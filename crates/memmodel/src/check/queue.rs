@@ -1,7 +1,7 @@
 //! Doing numbered pieces of work on several threads, and taking the results in order.
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     sync::{
         atomic::{AtomicUsize, Ordering},
         mpsc,
@@ -29,7 +29,7 @@ pub fn in_order<T: Send, W: FnMut(usize) -> T>(
                 numbers.take_while(|&n| n < count).all(|n| sender.send((n, work(n))).is_ok())
             });
         }
-        let mut early = BTreeMap::new();
+        let mut early = HashMap::new();
         let mut due = 0;
         for (number, result) in receiver {
             early.insert(number, result);

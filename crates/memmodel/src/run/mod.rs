@@ -10,19 +10,19 @@ use crate::{
     labs::{Lab, Step},
     present,
     report::{Detail, Report, Variant},
-    trace,
+    trace::{self, Tracer},
     worker::{Author, Entrant, Job},
 };
 
 pub fn time_variants(app: &mut App, lab: &Lab) -> Result<()> {
-    app.for_each_device(|app, runner, device| match measure(app, runner, device, lab) {
-        (report, None) => present(app, &report),
-        (report, Some(error)) => {
-            if matches!(&report.detail, Detail::Run { variants, .. } if !variants.is_empty()) {
-                app.record(&report);
-            }
-            Err(error)
+    app.for_each_device(|app, runner, device| {
+        let tracer = trace::tracer_or_why_not(&app.launcher())?;
+        let (report, error) = measure(app, runner, device, lab, tracer.as_ref());
+        let Some(error) = error else { return present(app, &report) };
+        if matches!(&report.detail, Detail::Run { variants, .. } if !variants.is_empty()) {
+            app.record(&report);
         }
+        Err(error)
     })
 }
 
@@ -32,6 +32,7 @@ fn measure(
     runner: &mut Runner,
     device: &DeviceEntry,
     lab: &Lab,
+    tracer: std::result::Result<&Tracer, &String>,
 ) -> (Report, Option<Error>) {
     let steps = steps(lab);
     let mut elements = 0;
@@ -39,7 +40,6 @@ fn measure(
     let mut notes = Vec::new();
     let mut error = None;
     let progress = Progress::new(&app.settings());
-    let tracer = trace::tracer_or_why_not(&app.launcher());
     for step in &steps {
         progress.set(variants.len() as f64 / steps.len() as f64, &step.name);
         let entrant = Entrant::new(&lab.exercise, lab.exercise.own(&step.source), Author::Lab);
@@ -54,9 +54,8 @@ fn measure(
                 break;
             }
         };
-        let tracer = tracer.as_ref().ok().and_then(|tracer| tracer.as_ref().ok());
         let counted =
-            tracer.and_then(|tracer| trace::count_first_case(tracer, &entrant, true).ok());
+            tracer.ok().and_then(|tracer| trace::count_first_case(tracer, &entrant, true).ok());
         elements = elements.max(attempt.elements);
         variants.push(Variant {
             name: step.name.clone(),
@@ -73,7 +72,7 @@ fn measure(
     }
     drop(progress);
 
-    if let Ok(Err(why)) = tracer {
+    if let Err(why) = tracer {
         notes.push(format!("There are no counts, because {why}."));
     }
     if clcore::worker::is_interrupted() {

@@ -166,17 +166,18 @@ impl<'a> Filled<'a> {
 
     /// The first element that is no longer as it was before the first launch.
     pub fn first_changed(&self) -> Result<Option<u64>> {
+        self.pieces().find_map(|piece| self.first_changed_in(piece).transpose()).transpose()
+    }
+
+    /// The same within one of [`Filled::pieces`].
+    pub fn first_changed_in(&self, piece: Range<u64>) -> Result<Option<u64>> {
         let [mut before, mut after] = [Vec::new(), Vec::new()];
-        for piece in self.pieces() {
-            self.initial(piece.clone(), &mut before)?;
-            self.read(piece.clone(), &mut after)?;
-            if before != after {
-                let same_bytes =
-                    before.iter().zip(&after).take_while(|(was, is)| was == is).count();
-                return Ok(Some(piece.start + (same_bytes / self.array.element.bytes) as u64));
-            }
-        }
-        Ok(None)
+        self.initial(piece.clone(), &mut before)?;
+        self.read(piece.clone(), &mut after)?;
+        Ok((before != after).then(|| {
+            let same_bytes = before.iter().zip(&after).take_while(|(was, is)| was == is).count();
+            piece.start + (same_bytes / self.array.element.bytes) as u64
+        }))
     }
 
     /// Ranges of elements that cover the array, each small enough to hold on the host.

@@ -24,12 +24,8 @@ pub fn changed_anything(loaded: &Loaded) -> Result<bool> {
     let pieces = written.flat_map(|buffer| buffer.pieces().map(move |piece| (buffer, piece)));
     let mut pieces: Vec<_> = pieces.collect();
     pieces.sort_by_key(|(_, piece)| piece.start);
-    let mut before = Vec::new();
-    let mut after = Vec::new();
     for (buffer, piece) in pieces {
-        buffer.initial(piece.clone(), &mut before)?;
-        buffer.read(piece, &mut after)?;
-        if before != after {
+        if buffer.first_changed_in(piece)?.is_some() {
             return Ok(true);
         }
     }
