@@ -6,6 +6,7 @@ const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: u32 = 0x1064;
 /// With this fault no load sees a store, so every run of SB is weak.
 const STALE_LOADS: &str = "miscompile atomic_load_explicit 0";
 const ONE_CELL: &str = "SB --scope device --fence device --duration 0.1";
+const TWO_TESTS: &str = "MP IRIW --duration 0.1 --json";
 
 fn litmus(args: &str) -> Run {
     Run::new(env!("CARGO_BIN_EXE_memmodel"), &format!("litmus {args}"))
@@ -130,13 +131,18 @@ fn a_cpu_shows_store_buffering_and_a_dropped_fence_is_caught() {
 
 #[test]
 #[ignore = "slow: run with scripts/test -- --ignored"]
-fn other_drivers_and_played_devices_account_for_every_run() {
-    let short = "MP IRIW --duration 0.1 --json";
-    assert!(cells(&litmus(short).drivers(&[Driver::Rusticl]).go()).len() >= 8);
-    for name in ["apple-cpu", "pi-zero", "amd-apu"] {
-        let profile = Profile::named(name).with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
-        assert!(cells(&litmus(short).playing(&[&profile]).go()).len() >= 4, "{name}");
-    }
+fn rusticl_accounts_for_every_run() {
+    assert!(cells(&litmus(TWO_TESTS).drivers(&[Driver::Rusticl]).go()).len() >= 8);
+}
+
+testkit::on_every_played_device!(
+    accounts_for_every_run,
+    ignore = "slow: run with scripts/test -- --ignored"
+);
+
+fn accounts_for_every_run(profile: &Profile) {
+    let profile = profile.clone().with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
+    assert!(cells(&litmus(TWO_TESTS).playing(&[&profile]).go()).len() >= 4);
 }
 
 #[test]

@@ -49,6 +49,21 @@ fn runs_every_sweep(profile: &Profile) {
     }
 }
 
+testkit::on_every_played_device!(
+    is_found_sound,
+    ignore = "slow: run with scripts/test -- --ignored"
+);
+
+fn is_found_sound(profile: &Profile) {
+    let outcome = run("check --duration 0.05", profile).go();
+    if !profile.has_int64() {
+        outcome.refuses_plainly("64-bit integers");
+        return;
+    }
+    let result = profile.result_of(&outcome);
+    assert!(result["verdict"] == "sound" && result["gb_per_s"].as_f64() > Some(0.0), "{result}");
+}
+
 #[test]
 fn doubles_are_refused_where_there_are_none() {
     run("--type double --strides 1", &Profile::named("apple-m1")).go().refuses_plainly("double");
