@@ -7,7 +7,7 @@ pub mod testing;
 
 use clcore::{DeviceKind, timing::median};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     point::{Key, Point},
@@ -26,7 +26,8 @@ pub struct Evidence<'a> {
     pub sweeps: &'a [&'a str],
 }
 
-/// A sweep's enum of facts. It is saved with `#[serde(tag = "code")]`.
+/// A sweep's enum of facts, each with named fields. A fact is saved as those fields, with its
+/// variant's name as `code`. Serde's `tag` would do the same, but is slow to compile for every sweep.
 pub trait Fact: Serialize + DeserializeOwned {
     fn digest(&self) -> Digest;
 }
@@ -94,25 +95,41 @@ impl<F> Conclusion<F> {
 
 impl<F: Serialize> Conclusion<F> {
     pub fn saved(self, sweep: &str) -> Finding {
-        let fact = match self.outcome {
-            Outcome::Unclear { about } => json!({ "code": UNCLEAR, "about": about }),
+        let variant = match self.outcome {
+            Outcome::Unclear { about } => unclear_variant(about),
             Outcome::Found(fact) => json!(fact),
         };
-        let Value::Object(fact) = fact else { unreachable!("facts are tagged") };
-        Finding { sweep: sweep.into(), message: self.message, fact }
+        Finding { sweep: sweep.into(), message: self.message, fact: with_code(variant) }
     }
+}
+
+fn unclear_variant(about: String) -> Value {
+    json!({ UNCLEAR: { "about": about } })
+}
+
+/// Turns `{"banks": {"count": 32}}` into `{"code": "banks", "count": 32}`.
+fn with_code(variant: Value) -> Map<String, Value> {
+    let only_entry = variant.as_object().and_then(|variant| variant.iter().next());
+    let Some((code, Value::Object(fields))) = only_entry else {
+        unreachable!("a fact has named fields")
+    };
+    let mut fact = Map::from_iter([("code".into(), code.as_str().into())]);
+    fact.extend(fields.clone());
+    fact
 }
 
 /// Reads a saved finding back as an `F`. One from a later version is shown by its sentence.
 pub fn digest<F: Fact>(finding: &Finding) -> Digest {
+    digest_with(finding, |variant| Some(F::deserialize(variant).ok()?.digest()))
+}
+
+fn digest_with(finding: &Finding, of_variant: fn(&Value) -> Option<Digest>) -> Digest {
     let word = |key| finding.fact.get(key).and_then(Value::as_str);
     if let (Some(UNCLEAR), Some(about)) = (word("code"), word("about")) {
         return Digest::captioned(format!("{about}: unclear"));
     }
-    match F::deserialize(&finding.fact) {
-        Ok(fact) => fact.digest(),
-        Err(_) => Digest::new(finding.message.trim_end_matches('.').into()),
-    }
+    let known = word("code").and_then(|code| of_variant(&json!({ code: finding.fact })));
+    known.unwrap_or_else(|| Digest::new(finding.message.trim_end_matches('.').into()))
 }
 
 impl<'a> Evidence<'a> {

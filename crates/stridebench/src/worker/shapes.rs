@@ -1,6 +1,7 @@
 //! Building a kernel in several shapes, and choosing one by trial.
 
 use clcore::{DeviceKind, Kernel, Launched, Result, Source, timing::median};
+use indexmap::IndexSet;
 
 use super::{Bench, tally};
 use crate::{element::Element, point::Shape};
@@ -43,9 +44,9 @@ pub fn build(
     let full_name = |width, per_item| format!("{name}_{width}_{per_item}");
     let mut source = tally::prelude();
     // The group's size is given at launch, so shapes that differ only in that share a kernel.
-    for (width, per_item) in std::collections::BTreeSet::from_iter(
-        candidates.iter().map(|shape| (shape.vector_width, shape.per_item)),
-    ) {
+    let kernels: IndexSet<_> =
+        candidates.iter().map(|shape| (shape.vector_width, shape.per_item)).collect();
+    for (width, per_item) in kernels {
         let macros = widened(width)
             .kernel_macros()
             .define("PER_ITEM", per_item)

@@ -13,7 +13,7 @@ use crate::{
 const ALIKE: f64 = 1.15;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum AtomicsFact {
     Contention {
         space: Space,

@@ -10,7 +10,7 @@ use crate::findings::{Conclusion, Digest, Evidence, Fact};
 const FITS: f64 = 1.35;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum BanksFact {
     Banks(Count),
     NoBanks(Count),

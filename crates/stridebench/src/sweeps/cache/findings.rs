@@ -9,7 +9,7 @@ use crate::findings::{
 };
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum CacheFact {
     LevelBandwidth { gb_per_s: f64, from_bytes: u64, to_bytes: u64 },
 }

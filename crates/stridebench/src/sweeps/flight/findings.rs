@@ -16,7 +16,7 @@ use crate::{
 const FULL: f64 = 0.9;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum FlightFact {
     Saturation { in_flight_bytes: u64, gb_per_s: f64, latency_ns: f64, unloaded_latency_ns: f64 },
 }

@@ -13,7 +13,7 @@ use crate::{
 const NEARLY: f64 = 0.8;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum GatherFact {
     RandomRows {
         kernel: Access,

@@ -10,7 +10,7 @@ use crate::findings::{Conclusion, Digest, Evidence, Fact};
 const ALIKE: f64 = 1.1;
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum ImageFact {
     ImageRead { rows_gb_per_s: f64, columns_gb_per_s: f64, cached: bool },
 }

@@ -28,7 +28,7 @@ const LEVEL_MISSED: f64 = 8.0;
 const FIRST_LEVEL_MISSED_BYTES: u64 = 256 << 10;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum LatencyFact {
     CacheLevel {
         #[serde(flatten)]

@@ -10,7 +10,7 @@ use crate::findings::{Conclusion, Digest, Evidence, Fact};
 const LEAST_SCATTER: f64 = 0.005;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum OffsetFact {
     Misalignment { loss: f64, aligned_gb_per_s: f64, misaligned_gb_per_s: f64 },
 }

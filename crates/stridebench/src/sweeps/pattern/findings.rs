@@ -13,7 +13,6 @@ use crate::{
 const BRIEF_S: f64 = 50e-6;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code")]
 pub enum PatternFact {
     #[serde(rename = "pattern_rates")]
     Rates { slowest: String, slowest_gb_per_s: f64, fastest: String, fastest_gb_per_s: f64 },

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum StreamFact {
     Peak(Peak),
 }

@@ -15,7 +15,7 @@ use crate::{
 const HALVES: f64 = 1.75;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum StrideFact {
     Peak(Peak),
     StrideCost(Slowdowns),

@@ -13,7 +13,7 @@ use crate::{
 const DRIFT: f64 = 0.3;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum TransferFact {
     Pinning {
         direction: Direction,
