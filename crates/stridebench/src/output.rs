@@ -1,6 +1,8 @@
 //! Where results go, besides the JSON.
 
-use clcore::{Error, Result, app, files::Output};
+use std::path::Path;
+
+use clcore::{Error, Result, app, files::Output, text};
 
 use crate::{
     App,
@@ -14,13 +16,14 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// For a saved verdict of `command`, which has no points to draw or to list.
-    pub fn require_only_text(&self, command: &str) -> Result<()> {
+    /// For a saved result of `command`, which has no points to draw or to list.
+    pub fn require_only_text(&self, path: &Path, command: &str, instead: &str) -> Result<()> {
         if self.figure.is_none() && self.view != View::Csv {
             return Ok(());
         }
+        let path = text::path(path);
         Err(Error::Usage(format!(
-            "a saved verdict is only shown as text; give that flag to `{command}`"
+            "{path} holds a result of `{command}`, which is only shown as text; {instead}"
         )))
     }
 

@@ -22,6 +22,16 @@ impl Key {
     pub const fn size(name: &'static str) -> Self {
         Self { name, is_size: true }
     }
+
+    /// Its value in `setting` as text, with a size scaled.
+    pub fn label(self, setting: &Map<String, Value>) -> Option<String> {
+        let value = setting.get(self.name)?;
+        Some(match (value, value.as_u64()) {
+            (_, Some(bytes)) if self.is_size => units::binary(bytes),
+            (Value::String(word), _) => clcore::text::clean(word),
+            _ => clcore::text::clean(&value.to_string()),
+        })
+    }
 }
 
 /// What a sweep's figures are in.
@@ -136,14 +146,8 @@ impl Point {
         keys.iter().filter_map(pair).collect()
     }
 
-    /// The value of `key` as text, with a size scaled.
     pub fn label(&self, key: Key) -> Option<String> {
-        let value = self.own.get(key.name)?;
-        Some(match (value, value.as_u64()) {
-            (_, Some(bytes)) if key.is_size => units::binary(bytes),
-            (Value::String(word), _) => clcore::text::clean(word),
-            _ => clcore::text::clean(&value.to_string()),
-        })
+        key.label(&self.own)
     }
 
     /// The labels of those of `keys` that it has.

@@ -1,4 +1,4 @@
-//! `fleet`, on saved results with planted faults, and what `compare` does for many cards.
+//! `fleet`, on saved results with planted faults.
 
 use std::f64::consts::TAU;
 
@@ -163,6 +163,21 @@ fn text_csv_and_figure_name_the_same_outliers() {
     let svg = running.read("fleet.svg");
     assert!(svg.contains("2. n11 0000:02:00.0, slow: transfers"));
     assert_eq!(svg.matches("<circle").count(), 2 * 246);
+}
+
+#[test]
+fn a_saved_verdict_is_shown_as_it_was_printed() {
+    let mut dice = Dice(1);
+    let nodes = delivery(&mut || dice.uniform());
+    let all_failed = || run("fleet all").file("all/n00.json", "");
+    for fleet in [&|| with_planted_faults(nodes.clone(), ""), &all_failed as &dyn Fn() -> Run] {
+        let verdict = fleet().arg("--json").go().stdout;
+        let show = |command| run(command).file("verdict.json", &verdict).go();
+        assert_eq!(show("show verdict.json").exits(0).stdout, fleet().go().exits(1).stdout);
+        show("show verdict.json --csv").exits(2).complains("only shown as text");
+    }
+    let plot = run("plot a.json --svg out.svg").file("a.json", saved("fleet").to_string());
+    plot.go().exits(2).complains("holds a verdict");
 }
 
 #[test]
@@ -365,38 +380,11 @@ fn sweeps_are_judged_like_with_like_and_only_by_quiet_points() {
     names(fleet(&nodes, ""), &expected).prints("cache beyond the caches");
 }
 
-fn compare(old: &Value, new: &Value, flags: &str) -> Outcome {
-    let run = run(&format!("compare old.json new.json {flags}"));
-    run.file("old.json", old.to_string()).file("new.json", new.to_string()).go()
-}
-
 #[test]
-fn two_real_healthy_cards_pass_fleet_and_compare() {
+fn two_real_healthy_cards_pass() {
     let first = saved("h100");
     let mut second = saved("h100-twelve-sweeps");
     second["host"] = json!("other");
-    let outcome = names(fleet(&[first.clone(), second.clone()], ""), &[]);
+    let outcome = names(fleet(&[first, second], ""), &[]);
     assert_eq!(outcome.json()["models"][0]["not_compared"], 0);
-    compare(&first, &second, "").exits(0);
-    compare(&second, &first, "--sweeps transfer").prints("\n0 of 49 points are slower");
-}
-
-#[test]
-fn compare_takes_chosen_sweeps_and_still_sees_a_halved_link() {
-    let old = saved("h100");
-    let with_transfers_at = |share| {
-        let mut new = old.clone();
-        points(&mut new, "transfer").for_each(|point| scale(&mut point["gb_per_s"], share));
-        new
-    };
-    compare(&old, &with_transfers_at(0.75), "").exits(0);
-    let mut new = with_transfers_at(0.5);
-    compare(&old, &new, "").exits(1).prints("0.500x");
-    new["results"][0]["methods"]["stride"]["type"] = json!("char");
-    let chosen = compare(&old, &new, "--sweeps stream,latency");
-    chosen.exits(0).prints("\nlatency ").ensure(!chosen.stdout.contains("transfer"), "only those");
-    compare(&old, &new, "--sweeps strem").exits(2).complains("there is no sweep 'strem'");
-    compare(&old, &new, "--sweeps gather").exits(2).complains("which old.json does not have");
-    compare(&saved("h100-twelve-sweeps"), &old, "--sweeps gather").exits(1).prints("Not compared");
-    compare(&old, &nodes(&[(H100, 1)])[0], "").exits(2).complains("check --baseline");
 }

@@ -18,7 +18,7 @@ use clcore::{
 
 pub use flags::command;
 pub use report::{Code, Verdict};
-pub use saved::{cached_bytes, marks_a_check, show, wrote};
+pub use saved::{cached_bytes, marks_a_check, saved_text, wrote};
 pub use worker::{Order, Reading};
 
 use flags::Request;

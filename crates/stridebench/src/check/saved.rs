@@ -2,7 +2,11 @@
 
 use std::path::Path;
 
-use clcore::{Error, Result, app, files::Saved, text};
+use clcore::{
+    app,
+    files::Saved,
+    text::{self, Page},
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,7 +14,7 @@ use super::{
     render::{self, Origin},
     report::{Array, Report},
 };
-use crate::{App, output::Outputs, render::View};
+use crate::render::View;
 
 /// Whether a saved entry is a result of this command.
 pub fn wrote(entry: &Value) -> bool {
@@ -27,26 +31,27 @@ pub fn cached_bytes(array: &Value) -> Option<u64> {
     Array::deserialize(array).ok()?.cached_bytes()
 }
 
-pub fn show(app: &mut App, saved: Saved<Value>, path: &Path, outputs: &Outputs) -> Result<()> {
-    let path = text::path(path);
-    if outputs.figure.is_some() || outputs.view == View::Csv {
-        let why = "`stridebench fleet` gives such results as CSV or as a figure";
-        return Err(Error::Usage(format!("{path} holds a result of `check`; {why}")));
-    }
+/// The checks in `saved`, as their run printed them.
+pub fn saved_text(
+    saved: Saved<Value>,
+    path: &Path,
+    view: View,
+    page: Page,
+) -> serde_json::Result<String> {
     let (own, others): (Vec<_>, Vec<_>) = saved.results.into_iter().partition(wrote);
     if !others.is_empty() {
+        let path = text::path(path);
         app::notice("warning", &format!("{path} also holds sweeps, which are not shown"));
     }
-    let reports: Vec<Report> = serde_json::from_value(own.into())
-        .map_err(|error| Error::Input(text::clean(&format!("{path} is damaged: {error}"))))?;
+    let reports = Vec::<Report>::deserialize(&Value::Array(own))?;
     let key = |name: &str| saved.rest.get(name).and_then(Value::as_str);
     let origin = Origin {
         version: key("version").unwrap_or("?"),
         host: key("host").unwrap_or("?"),
         started_at: key("started_at"),
     };
-    app.print(&match outputs.view {
+    Ok(match view {
         View::Summary(page) => render::verdicts(page, &origin, &reports),
-        _ => render::text(app.page(), &origin, &reports),
+        _ => render::text(page, &origin, &reports),
     })
 }

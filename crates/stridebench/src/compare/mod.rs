@@ -2,20 +2,22 @@
 
 mod flags;
 mod render;
+mod report;
 
 use std::{collections::HashMap, path::Path};
 
 use clcore::{
-    Error, Identity, Result, app,
+    Error, Result, app,
     cli::Args,
-    files::{self, Pair},
-    text,
+    files::{self, Pair, Saved},
+    text::{self, Page},
 };
 use indexmap::IndexSet;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use flags::{TOLERANCE, command, tolerance};
+
+use report::{Comparison, Outcome, Ratio};
 
 use crate::{
     App,
@@ -33,61 +35,6 @@ use crate::{
 const PINNED_NOISE: f64 = 0.3;
 /// Other copies go at the pace of the host's own memory, which its other work shares.
 const UNPINNED_NOISE: f64 = 0.5;
-
-/// Everything that the verdict rests on.
-struct Outcome<'a> {
-    comparisons: Vec<Comparison<'a>>,
-    only_old: Vec<&'a Identity>,
-    only_new: Vec<&'a Identity>,
-    /// The points that a failed run lacks may be the very ones that went wrong.
-    unfinished: bool,
-    tolerance: f64,
-}
-
-impl Outcome<'_> {
-    fn points(&self) -> impl Iterator<Item = &Ratio> {
-        self.comparisons.iter().flat_map(|comparison| &comparison.points)
-    }
-
-    fn lacks_something(&self) -> bool {
-        !self.only_old.is_empty() || self.comparisons.iter().any(|own| !own.missing.is_empty())
-    }
-
-    fn passed(&self) -> bool {
-        !self.unfinished && !self.lacks_something() && !self.points().any(|point| point.slower)
-    }
-}
-
-#[derive(Serialize)]
-struct Comparison<'a> {
-    device: &'a Identity,
-    old_device: &'a Identity,
-    tolerance: f64,
-    points: Vec<Ratio>,
-    /// Points that only one of the two has.
-    unmatched: usize,
-    /// The old result's sweeps and curves that could not be compared, each with the reason.
-    missing: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Ratio {
-    sweep: &'static str,
-    #[serde(flatten)]
-    setting: Map<String, Value>,
-    /// The setting as text.
-    #[serde(skip)]
-    label: String,
-    unit: &'static str,
-    old: f64,
-    new: f64,
-    /// Of speeds, so that above 1 is better for a latency too.
-    ratio: f64,
-    noise: f64,
-    slower: bool,
-    #[serde(skip)]
-    faster: bool,
-}
 
 pub fn run(app: &mut App, args: &Args) -> Result<()> {
     let old_path = Path::new(&args.operands()[0]);
@@ -133,17 +80,23 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
             Pair::Both(before, after) => {
                 outcome.comparisons.push(compare(&old[before], &new[after], tolerance)?)
             }
-            Pair::OnlyFirst(before) => outcome.only_old.push(old_devices[before]),
-            Pair::OnlySecond(after) => outcome.only_new.push(new_devices[after]),
+            Pair::OnlyFirst(before) => outcome.only_old.push(old_devices[before].clone()),
+            Pair::OnlySecond(after) => outcome.only_new.push(new_devices[after].clone()),
         }
     }
     if !outcome.passed() {
         app.fail();
     }
-    outcome.comparisons.iter().for_each(|comparison| app.record(comparison));
-    app.attach("only_in_old", &outcome.only_old);
-    app.attach("only_in_new", &outcome.only_new);
+    outcome.record(app);
     app.print(&render::text(&outcome, app.page()))
+}
+
+/// A comparison that `--json` saved, as the run printed it.
+pub fn saved_text(saved: Saved<Value>, page: Page) -> serde_json::Result<String> {
+    // A file without this key does not hold all that the closing verdict rests on, and piped text
+    // has no such verdict.
+    let page = if saved.rest.contains_key("new_unfinished") { page } else { Page::PIPED };
+    Ok(render::text(&Outcome::from_saved(saved)?, page))
 }
 
 fn keep_only(report: &mut Report, chosen: &[&str]) {
@@ -154,7 +107,7 @@ fn keep_only(report: &mut Report, chosen: &[&str]) {
     report.left_out.clear();
 }
 
-fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Comparison<'a>> {
+fn compare(old: &Report, new: &Report, tolerance: f64) -> Result<Comparison> {
     let mut points = Vec::new();
     let mut missing = Vec::new();
     for row in sweeps::within(old) {
@@ -170,8 +123,8 @@ fn compare<'a>(old: &'a Report, new: &'a Report, tolerance: f64) -> Result<Compa
     let total: usize = old.sweeps.values().chain(new.sweeps.values()).map(Vec::len).sum();
     let unmatched = total.saturating_sub(2 * points.len());
     Ok(Comparison {
-        device: &new.device,
-        old_device: &old.device,
+        device: new.device.clone(),
+        old_device: old.device.clone(),
         tolerance,
         points,
         unmatched,
@@ -197,12 +150,7 @@ fn lacking(row: &Row, old: &Report, new: &Report, compared: &[Ratio]) -> Vec<Str
         .collect()
 }
 
-fn compare_sweep(
-    row: &'static Row,
-    old: &Report,
-    new: &Report,
-    tolerance: f64,
-) -> Result<Vec<Ratio>> {
+fn compare_sweep(row: &Row, old: &Report, new: &Report, tolerance: f64) -> Result<Vec<Ratio>> {
     let (Some(old_method), Some(new_method)) =
         (old.methods.get(row.name), new.methods.get(row.name))
     else {
@@ -235,11 +183,11 @@ pub fn describe(method: &Method, with_size: bool) -> String {
     format!("{name}{kernel} of {element}{size} by the {}'s clock", method.timer)
 }
 
-fn ratio(row: &'static Row, before: &Point, after: &Point, tolerance: f64) -> Result<Ratio> {
+fn ratio(row: &Row, before: &Point, after: &Point, tolerance: f64) -> Result<Ratio> {
     let unit = row.unit_of(before);
-    let label = before.labels(row.axes.varies).join(" ");
     let [old, new] = [before, after].map(|point| point.figure(unit));
     if !(old > 0.0 && new > 0.0) {
+        let label = before.labels(row.axes.varies).join(" ");
         let why = format!("a result is damaged: {} {label} is not above zero", row.name);
         return Err(Error::Usage(why));
     }
@@ -250,17 +198,14 @@ fn ratio(row: &'static Row, before: &Point, after: &Point, tolerance: f64) -> Re
         false => 0.0,
     };
     let noise = before.spread + after.spread + between_runs;
-    let least = (1.0 - tolerance) / (1.0 + noise);
     Ok(Ratio {
-        sweep: row.name,
+        sweep: row.name.into(),
         setting: before.setting(row.axes.varies),
-        label,
-        unit: unit.symbol,
+        unit: unit.symbol.into(),
         old,
         new,
         ratio,
         noise,
-        slower: ratio < least,
-        faster: 1.0 / ratio < least,
+        slower: ratio < report::least_ratio(tolerance, noise),
     })
 }

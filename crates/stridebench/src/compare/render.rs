@@ -5,7 +5,7 @@ use clcore::{
     units::significant,
 };
 
-use super::{Comparison, Outcome, Ratio};
+use super::report::{Comparison, Outcome, Ratio};
 
 /// On a terminal, each sweep lists at most this many of its changes.
 const LISTED_CHANGES: usize = 8;
@@ -46,7 +46,8 @@ fn unmatched(comparison: &Comparison) -> String {
 fn every_point(comparison: &Comparison) -> String {
     let mut out = format!("{}\n{}", devices(comparison), heading());
     for point in &comparison.points {
-        let Ratio { sweep, label, unit, ratio, .. } = point;
+        let (label, ratio) = (point.label(), point.ratio);
+        let [sweep, unit] = [&point.sweep, &point.unit].map(|word| text::clean(word));
         let [old, new] = [point.old, point.new].map(significant);
         let mark = if point.slower {
             format!(" {}", text::verdict("slower", false))
@@ -71,9 +72,11 @@ fn every_point(comparison: &Comparison) -> String {
 fn changes(comparison: &Comparison) -> String {
     let mut out = devices(comparison);
     for points in comparison.points.chunk_by(|a, b| a.sweep == b.sweep) {
-        let mut changed: Vec<_> =
-            points.iter().filter(|point| point.slower || point.faster).collect();
-        let sweep = text::heading(&format!("{:<9}", points[0].sweep));
+        let mut changed: Vec<_> = points
+            .iter()
+            .filter(|point| point.slower || point.is_faster(comparison.tolerance))
+            .collect();
+        let sweep = text::heading(&format!("{:<9}", text::clean(&points[0].sweep)));
         if changed.is_empty() {
             out += &format!("{sweep}no change in {} points\n", points.len());
             continue;
@@ -91,7 +94,7 @@ fn changes(comparison: &Comparison) -> String {
 }
 
 fn change(point: &Ratio) -> String {
-    let Ratio { label, unit, ratio, .. } = point;
+    let (label, unit, ratio) = (point.label(), text::clean(&point.unit), point.ratio);
     let [old, new] = [point.old, point.new].map(significant);
     let word = text::verdict(if point.slower { "slower" } else { "faster" }, !point.slower);
     format!("  {label:<27}{old:>9} → {new:<8} {unit:<5}{ratio:>7.3}x {word}\n")

@@ -169,6 +169,7 @@ pub fn record(app: &mut App, verdict: &Verdict) {
             "file": outlier.file,
         })
     };
+    app.attach("message", &tally(verdict));
     app.attach("models", &verdict.models.iter().map(model_json).collect::<Value>());
     app.attach("outliers", &verdict.outliers.iter().map(outlier).collect::<Value>());
     app.attach("notes", &json!(verdict.notes));
@@ -189,6 +190,7 @@ fn model_json(model: &Model) -> Value {
     };
     json!({
         "name": model.name,
+        "message": model_line(model),
         "cards": model.cards.len(),
         "nodes": model.nodes(),
         "not_compared": model.not_compared(),

@@ -3,21 +3,18 @@
 use clcore::{
     files::Saved,
     text::{self, Page},
-    units::decimal,
 };
 use serde_json::Value;
 
 use super::render::{self, Line};
-use crate::wording::count;
 
-/// `None` if another command saved the document.
+/// `None` if the document is damaged.
 pub fn text(saved: &Saved<Value>, page: Page) -> Option<String> {
     let list = |key| saved.rest.get(key)?.as_array();
+    let models: String =
+        list("models")?.iter().map(|model| word(&model["message"]) + "\n").collect();
     let outliers = Vec::from_iter(list("outliers")?.iter().map(line));
-    let models: String = list("models")?.iter().map(model_line).collect();
-    let cards = count(saved.results.len(), "card");
-    let tally = format!("{} among {cards}.", count(outliers.len(), "outlier"));
-    Some(render::assemble(page, &models, &outliers, &tally))
+    Some(render::assemble(page, &models, &outliers, &word(saved.rest.get("message")?)))
 }
 
 fn word(value: &Value) -> String {
@@ -26,18 +23,11 @@ fn word(value: &Value) -> String {
 
 fn line(outlier: &Value) -> Line {
     let device = &outlier["device"];
+    let address = if device["pci"].is_string() { &device["pci"] } else { &device["id"] };
     Line {
         host: word(&outlier["host"]),
-        address: word(device.get("pci").unwrap_or(&device["id"])),
+        address: word(address),
         code: word(&outlier["code"]),
         message: word(&outlier["message"]),
     }
-}
-
-fn model_line(model: &Value) -> String {
-    let counted = |key: &str, noun| count(model[key].as_u64().unwrap_or(0) as usize, noun);
-    let mut facts = vec![format!("{} on {}", counted("cards", "card"), counted("nodes", "node"))];
-    facts.extend(model["global_bytes"].as_u64().map(decimal));
-    facts.push(format!("driver {}", word(&model["driver"])));
-    format!("{}: {}\n", word(&model["name"]), facts.join(", "))
 }

@@ -237,13 +237,3 @@ fn merged_results_are_shown_under_their_own_hosts() {
     shown.exits(0).prints("check, on vm at ").prints("check, on guest\nSystem: Plan 9\n");
     shown.prints(&format!("\nvm {id} NVIDIA")).prints(&format!("\nguest {id} NVIDIA"));
 }
-
-#[test]
-fn a_saved_verdict_of_fleet_names_its_outliers_again() {
-    let saved = testkit::repository("crates/stridebench/tests/saved/fleet.json");
-    let open = |command: &str| Run::new(BINARY, command).arg(&saved).drivers(&[]);
-    let shown = open("show").terminal(80).go();
-    shown.exits(0).fits(80).prints("empty - failed").prints("Failed: 1 outlier among 2 cards.");
-    open("show --csv").go().exits(2).complains("only shown as text");
-    open("plot --svg out.svg").go().exits(2).complains("holds a verdict");
-}

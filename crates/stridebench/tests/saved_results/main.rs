@@ -1,5 +1,7 @@
 //! The commands that read saved results, and need no device: `show`, `plot` and `compare`.
 
+mod compare;
+
 use testkit::{Run, Value, json, repository, snapshot, utf16};
 
 fn run(args: &str) -> Run {
@@ -16,10 +18,6 @@ fn saved(name: &str) -> String {
 
 fn document(name: &str) -> Value {
     serde_json::from_str(&saved(name)).unwrap()
-}
-
-fn number(value: &Value, key: &str) -> f64 {
-    value[key].as_f64().unwrap_or_else(|| panic!("no {key} in {value}"))
 }
 
 /// The first release printed this file.
@@ -98,24 +96,6 @@ fn the_figure_has_the_summary_and_tells_equal_cards_apart() {
 }
 
 #[test]
-fn on_a_terminal_compare_lists_what_changed_and_gives_one_verdict() {
-    let both = |first: &str, second: &str| {
-        let mut merged = document(first);
-        merged["results"].as_array_mut().unwrap().push(document(second)["results"][0].clone());
-        merged
-    };
-    let old = both("h100", "h200");
-    let mut new = old.clone();
-    new["results"][0]["sweeps"]["stream"][1]["gb_per_s"] = json!(2000.0);
-    new["results"][0]["sweeps"]["latency"][0]["latency_ns"] = json!(10.0);
-    snapshot("stridebench", "compare", || {
-        run("compare a.json b.json").file("a.json", old.to_string()).file("b.json", new.to_string())
-    });
-    let same = run("compare a.json a.json").file("a.json", old.to_string()).terminal(80).go();
-    same.exits(0).prints("\nPassed: 0 of ");
-}
-
-#[test]
 fn plot_overlays_devices_and_marks_findings() {
     let mut running = run("plot a.json b.json --svg both.svg")
         .file("a.json", utf16(&saved("h200")))
@@ -136,52 +116,6 @@ fn plot_overlays_devices_and_marks_findings() {
     }
 }
 
-#[test]
-fn compare_fails_only_beyond_tolerance_and_noise() {
-    let old: Value = serde_json::from_str(&saved("h200")).unwrap();
-    let compare = |flags: &str, change: &dyn Fn(&mut Value)| {
-        let mut new = old.clone();
-        change(&mut new["results"][0]);
-        run(&format!("compare old.json new.json {flags}"))
-            .file("old.json", utf16(&old.to_string()))
-            .file("new.json", new.to_string())
-            .go()
-    };
-    let scale = |sweep: &'static str, key: &'static str, by: f64, spread: f64| {
-        move |result: &mut Value| {
-            let point = &mut result["sweeps"][sweep][0];
-            point[key] = json!(number(point, key) * by);
-            point["spread"] = json!(spread);
-        }
-    };
-    compare("", &|_| ()).exits(0).prints("1.000x");
-    compare("", &scale("stride", "gb_per_s", 0.9, 0.0)).exits(1).prints("0.900x").prints("slower");
-    compare("--tolerance 15%", &scale("stride", "gb_per_s", 0.9, 0.0)).exits(0);
-    compare("", &scale("stride", "gb_per_s", 0.9, 0.2)).exits(0);
-    compare("", &scale("latency", "latency_ns", 0.5, 0.0)).exits(0);
-    compare("", &scale("latency", "latency_ns", 2.0, 0.0)).exits(1);
-    compare("", &|result| result["methods"]["stride"]["name"] = json!("classic"))
-        .exits(2)
-        .complains("unlike methods");
-    compare("", &|result| result["methods"]["stride"]["timer"] = json!("host"))
-        .exits(2)
-        .complains("unlike methods");
-    compare("--tolerance 0.05", &|_| ()).exits(2).complains("ambiguous");
-}
-
-#[test]
-fn compare_does_not_pass_a_run_that_failed() {
-    let mut new: Value = serde_json::from_str(&saved("h200")).unwrap();
-    new["error"] = json!({ "message": "wrong data", "hint": "" });
-    let compare = run("compare old.json new.json").file("old.json", saved("h200"));
-    compare.file("new.json", new.to_string()).go().exits(1).complains("new.json did not finish");
-}
-
-fn compare(old: &Value, new: &Value, flags: &str) -> testkit::Outcome {
-    let run = run(&format!("compare old.json new.json {flags}"));
-    run.file("old.json", old.to_string()).file("new.json", new.to_string()).go()
-}
-
 /// One machine with `count` H100s, of which the nth reads at 1000 (n + 1) GB/s.
 fn machine(count: usize) -> Value {
     let mut machine = document("h100");
@@ -195,39 +129,6 @@ fn machine(count: usize) -> Value {
     };
     machine["results"] = (0..count).map(card).collect();
     machine
-}
-
-#[test]
-fn compare_pairs_cards_by_identity_and_names_one_that_is_gone() {
-    let old = machine(3);
-    let mut new = old.clone();
-    new["results"].as_array_mut().unwrap().reverse();
-    compare(&old, &new, "").exits(0);
-    new["results"].as_array_mut().unwrap().remove(1);
-    compare(&old, &new, "").exits(1).prints("Missing from the new file: 1:1 NVIDIA H100");
-    assert_eq!(compare(&old, &new, "--json").json()["only_in_old"][0]["pci"], "0000:01:00.0");
-    compare(&new, &old, "").exits(0).prints("Only in the new file: 1:1");
-    compare(&old, &new, "-d 02:00.0").exits(0);
-}
-
-#[test]
-fn compare_does_not_pass_what_the_new_run_skipped_or_it_cannot_read() {
-    let old = document("h100");
-    let mut new = old.clone();
-    let entry = &mut new["results"][0];
-    for key in ["sweeps", "methods"] {
-        entry[key].as_object_mut().unwrap().retain(|name, _| name == "transfer");
-    }
-    entry["skipped"] = json!({ "banks": "no room" });
-    entry["sweeps"]["transfer"].as_array_mut().unwrap().retain(|point| point["memory"] != "pinned");
-    let outcome = compare(&old, &new, "");
-    for what in ["stride: the new", "latency: the new", "banks: no room", "transfer to_host pinned"]
-    {
-        outcome.exits(1).prints(&format!("Not compared: {what}"));
-    }
-    let mut later = old.clone();
-    later["results"][0]["sweeps"]["teleport"] = json!([]);
-    compare(&later, &later, "").exits(1).prints("Not compared: teleport");
 }
 
 #[test]
