@@ -142,7 +142,12 @@ testkit::on_every_played_device!(
 
 fn accounts_for_every_run(profile: &Profile) {
     let profile = profile.clone().with("CL_DEVICE_MAX_COMPUTE_UNITS", 1);
-    assert!(cells(&litmus(TWO_TESTS).playing(&[&profile]).go()).len() >= 4);
+    let cells = cells(&litmus(TWO_TESTS).playing(&[&profile]).go());
+    assert!(cells.len() >= 4);
+    let language = profile.property("CL_DEVICE_OPENCL_C_VERSION").as_str().unwrap();
+    if language.starts_with("OpenCL C 2.0") {
+        assert!(cells.iter().any(|cell| cell["fence"] == "device"));
+    }
 }
 
 #[test]

@@ -1,7 +1,28 @@
-//! Taking from OpenCL C the types that a played device lacks.
+//! Fitting PoCL's OpenCL C to a played device: its version, and the types that it lacks.
+
+use std::ffi::{CStr, CString};
 
 use super::profile::Device;
-use crate::{call::Call, compiler::create_behind};
+use crate::{
+    call::{Call, beneath},
+    compiler::create_behind,
+};
+
+/// Answers a `clBuildProgram` call that asks for OpenCL C 2.0, on a device that has it. PoCL lacks
+/// the generic address space, so it has the atomics of 2.0 only in its 3.0.
+pub fn build_second_version(device: &Device, call: &Call) -> Option<usize> {
+    const OPTIONS: usize = 3;
+    let version = device.property("CL_DEVICE_OPENCL_C_VERSION");
+    if call.args[OPTIONS] == 0 || !version.as_str()?.starts_with("OpenCL C 2.0") {
+        return None;
+    }
+    // SAFETY: OpenCL requires options that are not null to end in a NUL.
+    let asked = unsafe { CStr::from_ptr(call.args[OPTIONS] as *const _) }.to_str().ok()?;
+    let options = CString::new(asked.replace("-cl-std=CL2.0", "-cl-std=CL3.0")).ok()?;
+    let mut args = call.args.to_vec();
+    args[OPTIONS] = options.as_ptr() as usize;
+    Some(beneath(call.name, &args))
+}
 
 /// Makes the program of a `clCreateProgramWithSource` call, behind the device's preamble.
 pub fn create_program(device: &Device, call: &Call) -> usize {

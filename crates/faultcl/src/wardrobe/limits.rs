@@ -80,6 +80,10 @@ pub fn intercept(cast: &'static Cast, call: &Call) -> Option<usize> {
         | "clSetKernelArg"
         | "clEnqueueNDRangeKernel" => call.forward(),
         // Whatever may wait goes to the driver without the lock.
+        "clBuildProgram" => {
+            drop(objects);
+            return language::build_second_version(&device.profile, call);
+        }
         _ => return None,
     };
     objects.record(device, call, result);
