@@ -16,6 +16,10 @@ fn run(args: &str, profile: &Profile) -> Run {
     Run::new(env!("CARGO_BIN_EXE_stridebench"), &args).playing(&[&profile]).played_memory(64 << 20)
 }
 
+fn has_timer(profile: &Profile) -> bool {
+    profile.lists("CL_DEVICE_QUEUE_PROPERTIES", "CL_QUEUE_PROFILING_ENABLE")
+}
+
 fn points<'a>(result: &'a Value, sweep: &str) -> &'a [Value] {
     let points = result["sweeps"][sweep].as_array().filter(|points| !points.is_empty());
     points.unwrap_or_else(|| panic!("no {sweep}; skipped: {}", result["skipped"]))
@@ -44,7 +48,7 @@ fn runs_every_sweep(profile: &Profile) {
         assert!(point["time_s"].as_f64() > Some(0.0), "{point}");
         assert!(point["shape"]["group_size"].as_u64() <= Some(largest_group), "{point}");
     }
-    if !profile.lists("CL_DEVICE_QUEUE_PROPERTIES", "CL_QUEUE_PROFILING_ENABLE") {
+    if !has_timer(profile) {
         assert_eq!(result["timer"], "host");
     }
 }
@@ -55,12 +59,18 @@ testkit::on_every_played_device!(
 );
 
 fn is_found_sound(profile: &Profile) {
-    let outcome = run("check --duration 0.05", profile).go();
+    let check = run("check --duration 0.05", profile);
     if !profile.has_int64() {
-        outcome.refuses_plainly("64-bit integers");
+        check.go().refuses_plainly("64-bit integers");
         return;
     }
-    let result = profile.result_of(&outcome);
+    // The other tests keep the processor busy, and a GPU that seems busy gets no verdict. A fixed
+    // delay in every launch, on the host's clock, hides them.
+    let mut delayed = check.faults("slow enqueue 3");
+    if has_timer(profile) {
+        delayed = delayed.also_faults("timer zero");
+    }
+    let result = profile.result_of(&delayed.go());
     assert!(result["verdict"] == "sound" && result["gb_per_s"].as_f64() > Some(0.0), "{result}");
 }
 
