@@ -113,6 +113,6 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
             && !name.ends_with('~')
             && !["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&&*name)
     });
-    paths.sort();
+    paths.sort_unstable();
     Ok(paths)
 }

@@ -118,7 +118,7 @@ fn share_out_arguments(
         contender.launch.arguments.retain(|argument| names.contains(&argument.name));
         known.extend(names);
     }
-    known.sort();
+    known.sort_unstable();
     known.dedup();
     match given.iter().find(|argument| !known.contains(&argument.name)) {
         Some(stray) if all_built => Err(launch::unknown_argument(&stray.name, &known)),

@@ -145,7 +145,7 @@ fn run_batch(
 /// The value that a share `q` of `samples` lies below, interpolated; NaN if there are none.
 pub fn quantile(samples: &[f64], q: f64) -> f64 {
     let mut sorted = samples.to_vec();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_unstable_by(f64::total_cmp);
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
     let place = q.clamp(0.0, 1.0) * last as f64;
     let low = sorted[place.floor() as usize];

@@ -176,8 +176,8 @@ pub(super) fn prompt(inventory: &Inventory) -> Result<Selector> {
     to_stderr(&format!("{}\nWhich device? ", select::menu(inventory)));
     // On a thread, since a blocked read does not notice Ctrl-C.
     let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(io::Result::ok)));
-    let answer = worker::wait(&receiver, None, signals::interrupted)?.flatten();
+    std::thread::spawn(move || sender.send(io::stdin().lines().next()?.ok()?).ok());
+    let answer = worker::wait(&receiver, None, signals::interrupted)?;
     // Only an answer typed at the terminal has ended the prompt's line.
     let was_echoed = answer.is_some() && io::stdin().is_terminal();
     if !was_echoed && io::stderr().is_terminal() {

@@ -48,7 +48,8 @@ impl Link {
         let (orders, order_queue) = mpsc::channel::<String>();
         let (reply, replies) = mpsc::channel();
         if settings.in_process {
-            let work = move || serve(&order_queue, Box::new(move |line| drop(reply.send(line))));
+            let send = move |line| drop(reply.send(line));
+            let work = move || serve(&mut order_queue.iter(), Box::new(send));
             // Compilers inside drivers expect the stack of a main thread.
             thread::Builder::new().stack_size(16 << 20).spawn(work).map_err(cannot_start)?;
             return Ok(Self { orders, replies, process: None });

@@ -125,24 +125,24 @@ enum Message<E> {
     Done(Result<()>),
 }
 
-/// The next item from `receiver`, or `None` once its sender is gone.
-pub(crate) fn wait<T>(
-    receiver: &Receiver<T>,
+/// The next line from `receiver`, or `None` once its sender is gone.
+pub(crate) fn wait(
+    receiver: &Receiver<String>,
     timeout: Option<Duration>,
     is_interrupted: fn() -> bool,
-) -> Result<Option<T>> {
+) -> Result<Option<String>> {
     // This counts ticks and reads no clock, so that time spent suspended is not taken for a hang.
     const TICK: Duration = Duration::from_millis(20);
     let mut silence = Duration::ZERO;
     loop {
-        // This comes first, so that no item is taken and then lost.
+        // This comes first, so that no line is taken and then lost.
         if is_interrupted() {
             return Err(Error::Interrupted);
         }
         let received = receiver.recv_timeout(TICK);
         silence += TICK;
         match (received, timeout) {
-            (Ok(item), _) => return Ok(Some(item)),
+            (Ok(line), _) => return Ok(Some(line)),
             (Err(RecvTimeoutError::Disconnected), _) => return Ok(None),
             (_, Some(limit)) if silence >= limit => {
                 return Err(Error::TimedOut(limit.as_secs_f64()));

@@ -4,10 +4,7 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, Write},
     marker::PhantomData,
-    sync::{
-        Mutex, OnceLock,
-        mpsc::{self, Receiver},
-    },
+    sync::{Mutex, OnceLock, mpsc},
     thread,
     time::Duration,
 };
@@ -61,9 +58,9 @@ impl<E: Serialize> Sink<E> {
 }
 
 /// [`serve`] for some type of job. Code that takes this is compiled once, and not into every tool.
-pub(super) type Serve = fn(&Receiver<String>, Box<dyn Fn(String)>);
+pub(super) type Serve = fn(&mut dyn Iterator<Item = String>, Box<dyn Fn(String)>);
 
-pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>) {
+pub(super) fn serve<J: Job>(orders: &mut dyn Iterator<Item = String>, send: Box<dyn Fn(String)>) {
     let mut sink = Sink::<J::Event> { send, identity: None, event: PhantomData };
     let (inventory, devices) = match Inventory::scan() {
         Ok(found) => found,
@@ -75,7 +72,7 @@ pub(super) fn serve<J: Job>(orders: &Receiver<String>, send: Box<dyn Fn(String)>
         // The parent expects the list of devices before anything else.
         watch_driver();
     }
-    for order in orders.iter().filter(|order| order != STOP) {
+    for order in orders.filter(|order| order != STOP) {
         let order = serde_json::from_str::<Order<J>>(&order);
         if is_process && order.as_ref().is_ok_and(|order| order.job.winds_down()) {
             signals::ignore();
@@ -120,7 +117,7 @@ fn serve_parent_with(serve: Serve) -> ! {
         }
         system::exit_now(0)
     });
-    serve(&orders, Box::new(send_to_parent));
+    serve(&mut orders.iter(), Box::new(send_to_parent));
     system::exit_now(0)
 }
 
