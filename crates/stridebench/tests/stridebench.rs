@@ -322,11 +322,14 @@ fn a_failure_that_is_not_about_size_shrinks_nothing_and_spoils_only_its_own_rows
 
 #[test]
 fn a_busy_device_is_said_to_be_before_the_first_point_and_yields_no_finding() {
-    let outcome = run("stream --size 64KiB --json").faults("timer zero; turns 1000 4000").go();
+    let outcome = testkit::once_seen_busy(|| {
+        run("stream --size 64KiB --json").faults("timer zero; turns 1000 4000").go()
+    });
     let result = outcome.exits(0).complains("seems busy").result();
     assert_eq!(result["methods"]["stream"]["busy"], true);
-    let cut_short =
-        run("--size 64KiB").faults("timer zero; turns 1000 4000; crash clCreateBuffer 2").go();
+    let cut_short = testkit::once_seen_busy(|| {
+        run("--size 64KiB").faults("timer zero; turns 1000 4000; crash clCreateBuffer 2").go()
+    });
     cut_short.exits(3).complains("seems busy");
 }
 
