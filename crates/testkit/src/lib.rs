@@ -13,8 +13,8 @@ pub use run::{Driver, Run, Running};
 pub use serde_json::{Value, json};
 pub use terminal::snapshot;
 
-/// The first of a few runs that says "busy", or else the last. The layer's `turns` goes by the host's
-/// clock, so a disturbance on the host now and then hides it for one run.
+/// The first of up to four runs that says "busy", or else the last. The layer's `turns` now and then
+/// goes unnoticed for one run, probably because it is timed by the host's clock.
 pub fn once_seen_busy(run: impl Fn() -> Outcome) -> Outcome {
     (0..3).map(|_| run()).find(|outcome| outcome.stderr.contains("busy")).unwrap_or_else(run)
 }

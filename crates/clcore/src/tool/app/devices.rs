@@ -176,7 +176,11 @@ pub(super) fn prompt(inventory: &Inventory) -> Result<Selector> {
     to_stderr(&format!("{}\nWhich device? ", select::menu(inventory)));
     // On a thread, since a blocked read does not notice Ctrl-C.
     let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(io::stdin().lines().next()?.ok()?).ok());
+    std::thread::spawn(move || {
+        if let Some(Ok(line)) = io::stdin().lines().next() {
+            let _ = sender.send(line);
+        }
+    });
     let answer = worker::wait(&receiver, None, signals::interrupted)?;
     // Only an answer typed at the terminal has ended the prompt's line.
     let was_echoed = answer.is_some() && io::stdin().is_terminal();

@@ -1,7 +1,7 @@
 //! The values in a `lab.toml`. Each knows its key and its line, and so can say what is wrong with it.
 //!
 //! These are read from the parser's tree and not through serde, whose messages name Rust's types.
-//! Its code for this one file would also take a fifth of this crate's time to compile.
+//! Serde's code for this one file would also make the tool about a tenth larger, and slower to install.
 
 use std::ops::Range;
 

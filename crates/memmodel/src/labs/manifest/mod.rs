@@ -67,7 +67,8 @@ fn named(field: Field) -> Result<Named> {
 }
 
 fn exercise(home: &Home, manifest: &Table) -> Result<Exercise> {
-    let (outputs, cases) = (manifest.required("outputs")?, manifest.required("case")?);
+    let outputs = manifest.required("outputs")?;
+    let cases = manifest.required("case")?;
     let mut reference = Launch::of(require(home, "reference.cl")?);
     if let Home::Folder(folder) = home {
         reference.include(folder)?;
@@ -95,7 +96,9 @@ fn exercise(home: &Home, manifest: &Table) -> Result<Exercise> {
     if exercise.cases.is_empty() {
         return Err(cases.mistake("a lab needs at least one [[case]]"));
     }
-    manifest.optional("smallest_group", |smallest| check_shrinking(&exercise, smallest))?;
+    if let Some(smallest) = manifest.get("smallest_group") {
+        check_shrinking(&exercise, smallest)?;
+    }
     // Any other declaration needs a compiler, so its arguments are checked in the worker.
     if let Some(parameters) =
         Parameter::all_declared(&exercise.reference.source, &exercise.entry.name)
