@@ -42,8 +42,10 @@ pub fn run_large_case(mut candidate: Candidate, timed: bool) -> Judged {
     let count = ((SAMPLING_S / warm_up_s) as usize).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
     let samples_s = sample(&mut timer, &loaded, count)?;
     // Launches may add to their outputs, so one more on fresh ones shows that they still work.
+    // The timer cannot make it, because that repeats a launch whenever it doubts the clock.
     trial.reset(&loaded)?;
-    sample(&mut timer, &loaded, 1)?;
+    loaded.launch()?;
+    session.finish()?;
     trial.judge(&loaded)?;
 
     if let Some(why) = timer.fault() {
