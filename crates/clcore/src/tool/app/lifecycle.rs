@@ -106,6 +106,7 @@ impl<J> App<J> {
             out: Stdout::new(),
             document: head.into_iter().map(|(key, value)| (key.into(), value)).collect(),
             results: Results::default(),
+            next_steps: Vec::new(),
             failed: false,
             failure_outranks_error: false,
             job: PhantomData,
@@ -164,6 +165,8 @@ impl<J> App<J> {
 
     /// Prints the JSON document and any failure, and returns the exit code.
     fn conclude(self, failure: Option<Failure>) -> u8 {
+        let has_left = |failure: &Failure| failure.code == 0 || signals::interrupted();
+        let is_read = !(self.json || self.settings.quiet || failure.as_ref().is_some_and(has_left));
         // A closed pipe is no failure, and must not hide a verdict already reached.
         let mut failure = failure.filter(|failure| failure.code != 0);
         if self.json {
@@ -172,8 +175,11 @@ impl<J> App<J> {
                 self.out.write(&document).err().filter(|error| *error != Error::PipeClosed);
             failure = failure.or(unwritten.map(|error| Failure::of(&error, None)));
         }
+        failure.iter().for_each(Failure::tell);
+        if is_read {
+            self.next_steps.iter().for_each(|step| notice("next", step));
+        }
         let Some(failure) = failure else { return self.failed.into() };
-        failure.tell();
         if self.failure_outranks_error { 1 } else { failure.code }
     }
 }

@@ -47,6 +47,7 @@ pub struct App<J = ()> {
     /// The keys of the JSON document other than `results`.
     document: Map<String, Value>,
     results: Results,
+    next_steps: Vec<String>,
     failed: bool,
     /// Whether one device gave a wrong result, which then outranks a device that could not finish.
     failure_outranks_error: bool,
@@ -129,6 +130,15 @@ impl<J> App<J> {
     /// Makes the exit code 1: the run finished, and the thing under test is wrong.
     pub fn fail(&mut self) {
         self.failed = true;
+    }
+
+    /// Says what to do next, in the run's last line. That goes to standard error, so that piped text
+    /// stays data, and is left out under `--json` and `--quiet`. A step that repeats is said once.
+    pub fn suggest(&mut self, next_step: impl Into<String>) {
+        let next_step = next_step.into();
+        if !self.next_steps.contains(&next_step) {
+            self.next_steps.push(next_step);
+        }
     }
 
     /// What starts this tool's workers, as the common flags ask.

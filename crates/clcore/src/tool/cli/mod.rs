@@ -198,7 +198,7 @@ pub(crate) const DEVICE: Flag =
 pub const JSON: Flag = Flag::switch("--json", "print one JSON document");
 pub(crate) const TIMEOUT: Flag =
     Flag::value("--timeout", "SECONDS", "how long to wait for a driver or a kernel");
-pub(crate) const QUIET: Flag = Flag::switch("--quiet", "no progress").short("-q");
+pub(crate) const QUIET: Flag = Flag::switch("--quiet", "no progress, and no next step").short("-q");
 pub(crate) const IN_PROCESS: Flag =
     Flag::switch("--in-process", "no worker process, for debuggers");
 pub(crate) const HELP: Flag =
