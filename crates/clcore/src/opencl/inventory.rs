@@ -14,6 +14,7 @@ use crate::{
 };
 
 const CL_DEVICE_UUID_KHR: u32 = 0x106A;
+const CL_DEVICE_BOARD_NAME_AMD: u32 = 0x4038;
 
 /// The kind of a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +47,10 @@ pub struct Identity {
     pub id: String,
     /// The device's name.
     pub name: String,
+    /// The name that it was sold under, where `name` is only its chip's, as AMD's `gfx1031` is.
+    /// Drivers differ in it and older results lack it, so devices are never paired by it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<String>,
     /// The platform's name.
     pub platform: String,
     /// The kind of device.
@@ -67,6 +72,7 @@ impl Identity {
         Self {
             id: name.into(),
             name: name.into(),
+            board: None,
             platform: platform.into(),
             kind: DeviceKind::Simulator,
             driver: driver.into(),
@@ -74,12 +80,21 @@ impl Identity {
             uuid: None,
         }
     }
+
+    /// Its name for a person, as in `gfx1031 [AMD Radeon RX 6700 XT]`. It is not cleaned.
+    pub fn full_name(&self) -> String {
+        match &self.board {
+            Some(board) => format!("{} [{board}]", self.name),
+            None => self.name.clone(),
+        }
+    }
 }
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pci = self.pci.as_ref().map(|pci| format!(", PCI {pci}")).unwrap_or_default();
-        let Self { id, name, kind, platform, .. } = self;
+        let Self { id, kind, platform, .. } = self;
+        let name = self.full_name();
         f.write_str(&clean(&format!("{id} {name} ({kind}, {platform}{pci})")))
     }
 }
@@ -184,9 +199,12 @@ impl Inventory {
     ) -> DeviceEntry {
         let extensions = self.tolerate(ask!(device, CL_DEVICE_EXTENSIONS), String::new());
         let has = |name: &str| extensions.split_whitespace().any(|extension| extension == name);
+        let name = self.tolerate(ask!(device, CL_DEVICE_NAME), "unnamed".into());
+        let board = has("cl_amd_device_attribute_query").then(|| board(device)).flatten();
         let identity = Identity {
             id,
-            name: self.tolerate(ask!(device, CL_DEVICE_NAME), "unnamed".into()),
+            board: board.filter(|board| *board != name),
+            name,
             platform: platform.into(),
             kind: self.tolerate(device.kind(), DeviceKind::Unknown),
             driver: self.tolerate(ask!(device, CL_DRIVER_VERSION), "unknown".into()),
@@ -235,6 +253,12 @@ fn has_core_uuid(device: &Device) -> bool {
     let numbers = version.split([' ', '.']).skip(1).take(2);
     let numbers: Vec<u32> = numbers.map_while(|number| number.parse().ok()).collect();
     numbers >= vec![3, 1]
+}
+
+/// AMD's driver answers with nothing for a processor, and for a board that is newer than its list.
+fn board(device: &Device) -> Option<String> {
+    let raw = device.query(CL_DEVICE_BOARD_NAME_AMD, "CL_DEVICE_BOARD_NAME_AMD").ok()?;
+    Some(text::from_driver(&raw)).filter(|board| !board.is_empty())
 }
 
 /// Some drivers answer with zeros, which identify nothing.

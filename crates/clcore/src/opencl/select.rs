@@ -30,7 +30,7 @@ pub enum Selector {
     Pair(usize, usize),
     /// A PCI address or a UUID, in lower case.
     Address(String),
-    /// Part of a device's or a platform's name, in lower case.
+    /// Part of a device's, its board's or its platform's name, in lower case.
     Name(String),
     /// `all:gpu`, `all:cpu` or `all:accelerator`: every device of that kind.
     AllOf(DeviceKind),
@@ -133,9 +133,9 @@ impl Selector {
             Self::Address(at) => {
                 [&device.pci, &device.uuid].iter().any(|own| own.as_ref() == Some(at))
             }
-            Self::Name(part) => [&device.name, &device.platform]
-                .iter()
-                .any(|name| name.to_lowercase().contains(part)),
+            Self::Name(part) => {
+                [&device.full_name(), &device.platform].iter().any(|name| is_part_of(part, name))
+            }
         }
     }
 
@@ -149,6 +149,13 @@ impl Selector {
             word => format!("{word:?}").to_lowercase(),
         }
     }
+}
+
+/// Nobody types the trade mark in `Radeon™ RX` or `Arc(TM) A770`, so it may be left out.
+fn is_part_of(part: &str, name: &str) -> bool {
+    let name = name.to_lowercase();
+    let unmarked = name.replace(['™', '®'], "").replace("(tm)", "").replace("(r)", "");
+    name.contains(part) || unmarked.contains(part)
 }
 
 /// The order in which `best` prefers devices, lowest first.
@@ -190,7 +197,7 @@ mod tests {
     fn machine() -> Inventory {
         let devices = [
             (0, "0:0", "EPYC", DeviceKind::Cpu, true, 900_000),
-            (1, "2:0", "Radeon 780M", DeviceKind::Gpu, true, 800_000),
+            (1, "2:0", "gfx1103", DeviceKind::Gpu, true, 800_000),
             (2, "2:1", "RTX 3060", DeviceKind::Gpu, false, 50_000),
             (3, "2:2", "RTX 4090", DeviceKind::Gpu, false, 300_000),
         ];
@@ -204,6 +211,7 @@ mod tests {
                     identity: Identity {
                         id: id.into(),
                         name: device.into(),
+                        board: (device == "gfx1103").then(|| "AMD Radeon™ 780M".into()),
                         platform: name.into(),
                         kind,
                         driver: "1".into(),
@@ -238,7 +246,10 @@ mod tests {
             ("first", 0),
             ("2", 2),
             ("2:0", 1),
+            ("gfx1103", 1),
             ("radeon", 1),
+            ("Radeon 780M", 1),
+            ("radeon™ 780m", 1),
             ("name:4090", 3),
             ("portable", 0),
             ("02:00.0", 2),

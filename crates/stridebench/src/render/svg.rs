@@ -92,7 +92,8 @@ fn name_in_legend(report: &Report) -> String {
     let device = &report.device;
     let pci = device.pci.as_ref().map(|pci| format!("PCI {pci}, ")).unwrap_or_default();
     let file = report.file.as_ref().map(|file| format!(", from {file}")).unwrap_or_default();
-    text::clean(&format!("{} {} ({pci}driver {}){file}", device.id, device.name, device.driver))
+    let name = device.full_name();
+    text::clean(&format!("{} {name} ({pci}driver {}){file}", device.id, device.driver))
 }
 
 fn height_of(lines: usize) -> u32 {

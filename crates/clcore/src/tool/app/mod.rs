@@ -3,6 +3,7 @@
 mod devices;
 mod failure;
 mod lifecycle;
+mod next_steps;
 mod results;
 mod runs;
 mod saved;

@@ -174,6 +174,13 @@ mod tests {
     }
 
     #[test]
+    fn a_result_without_boards_pairs_with_one_that_has_them() {
+        let old = [device("gfx1031"), device("gfx1102")];
+        let new = old.clone().map(|own| Identity { board: Some("Radeon".into()), ..own });
+        assert_eq!(pair(&[&old[0], &old[1]], &[&new[1], &new[0]]), [Both(0, 1), Both(1, 0)]);
+    }
+
+    #[test]
     fn one_device_on_each_side_always_pairs() {
         assert_eq!(pairs("g,1,x", "h,2,y"), [Both(0, 0)]);
     }

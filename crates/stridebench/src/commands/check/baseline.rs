@@ -42,12 +42,14 @@ impl Baseline {
         let likeness = |earlier: &Identity| {
             [
                 earlier.is_same_card(device),
+                earlier.board == device.board,
                 earlier.platform == device.platform,
                 earlier.id == device.id,
             ]
         };
-        let refuse =
-            |why: &str| Error::Input(text::clean(&format!("{} {why} {}", self.path, device.name)));
+        let refuse = |why: &str| {
+            Error::Input(text::clean(&format!("{} {why} {}", self.path, device.full_name())))
+        };
         let of_its_model = self.entries.iter().filter(|entry| entry.device.name == device.name);
         let closest = of_its_model.max_by_key(|entry| likeness(&entry.device));
         let check = &closest.ok_or_else(|| refuse("has no result for"))?.check;

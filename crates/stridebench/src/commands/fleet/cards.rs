@@ -19,6 +19,16 @@ pub struct Fleet {
 }
 
 impl Fleet {
+    /// The name of a `model` for a person: with its boards, since one chip may be sold on several.
+    pub fn full_name_of(&self, model: &str) -> String {
+        let devices = self.cards.iter().map(|card| &card.device).filter(|own| own.name == model);
+        let boards: BTreeSet<_> = devices.filter_map(|device| device.board.as_deref()).collect();
+        if boards.is_empty() {
+            return model.into();
+        }
+        format!("{model} [{}]", Vec::from_iter(boards).join(", "))
+    }
+
     /// Whether a failure explains why `host` shows fewer cards than it should.
     pub fn broke_off(&self, host: &str) -> bool {
         let cards: Vec<_> = self.cards.iter().filter(|card| card.host == host).collect();

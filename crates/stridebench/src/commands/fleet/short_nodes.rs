@@ -78,7 +78,9 @@ pub fn find(fleet: &Fleet) -> Vec<ShortNode<'_>> {
         if is_a_smaller_type {
             continue;
         }
-        let describe = |Gap { model, has, usual }: &Gap| format!("{has} of {usual} {model}");
+        let describe = |Gap { model, has, usual }: &Gap| {
+            format!("{has} of {usual} {}", fleet.full_name_of(model))
+        };
         let gaps: Vec<_> = gaps.iter().map(describe).collect();
         let message = format!("has {}, against {}", gaps.join(" and "), count(peers, "full node"));
         short.extend(hosts.iter().map(|host| ShortNode { host, message: message.clone() }));

@@ -33,7 +33,7 @@ pub fn report(fleet: &Fleet, models: &[Model]) -> Report {
     };
     Report {
         message: closing_sentence(fleet, models, outliers.len(), unclear.len()),
-        models: models.iter().map(model_report).collect(),
+        models: models.iter().map(|model| model_report(fleet, model)).collect(),
         outliers,
         notes: unclear.iter().map(note).collect(),
         unclear,
@@ -59,10 +59,10 @@ pub fn card_reports(fleet: &Fleet, models: &[Model]) -> Vec<CardReport> {
     fleet.cards.iter().map(report).collect()
 }
 
-fn model_report(model: &Model) -> ModelReport {
+fn model_report(fleet: &Fleet, model: &Model) -> ModelReport {
     ModelReport {
         name: model.name.into(),
-        message: model_line(model),
+        message: model_line(fleet, model),
         cards: model.cards.len(),
         nodes: model.nodes(),
         not_compared: model.not_compared(),
@@ -85,14 +85,14 @@ fn test(ranking: &Ranking) -> Test {
     }
 }
 
-fn model_line(model: &Model) -> String {
+fn model_line(fleet: &Fleet, model: &Model) -> String {
     let mut facts =
         vec![format!("{} on {}", count(model.cards.len(), "card"), count(model.nodes(), "node"))];
     facts.extend(model.headline().and_then(headline));
     facts.extend(model.global_bytes.map(decimal));
     let driver = &model.usual.device.driver;
     facts.extend((!driver.is_empty()).then(|| format!("driver {driver}")));
-    text::clean(&format!("{}: {}", model.name, facts.join(", ")))
+    text::clean(&format!("{}: {}", fleet.full_name_of(model.name), facts.join(", ")))
 }
 
 fn headline(ranking: &Ranking) -> Option<String> {
