@@ -1,5 +1,6 @@
 //! How much of a device's memory can really be used, and whether it is sound.
 
+mod advice;
 mod cli;
 mod metrics;
 mod render;
@@ -15,6 +16,7 @@ use clcore::{
 };
 use eyre::WrapErr;
 
+use advice::Cause;
 use cli::{Mode, Request, Work};
 use report::{Ending, Figures, Report, Verdict};
 use worker::{Host, Job, Task};
@@ -61,9 +63,14 @@ fn run_on_all(app: &mut App<Job>, Work { job, at_once, prometheus }: Work) -> Re
     };
     let mut endings = Vec::new();
     let outcome = app.for_each_run(at_once, make_job, |app, run, device| {
-        let mut ending =
-            Ending { device: device.identity.clone(), figures: None, has_passed: false };
+        let mut ending = Ending {
+            device: device.identity.clone(),
+            figures: None,
+            has_passed: false,
+            has_error: false,
+        };
         let outcome = report_on(app, run, task, &mut ending);
+        ending.has_error = outcome.is_err();
         endings.push(ending);
         outcome
     });
@@ -77,7 +84,17 @@ fn run_on_all(app: &mut App<Job>, Work { job, at_once, prometheus }: Work) -> Re
         }
         Task::Measure | Task::Hold(_) => Ok(()),
     };
+    suggest_next_steps(app, &job, &endings, outcome.is_ok());
     app::outcome_with_file(outcome, written).and(printed)
+}
+
+/// Beside an error or a bad device, there is no more to say about the good ones.
+fn suggest_next_steps(app: &mut App<Job>, job: &Job, endings: &[Ending], has_ended_well: bool) {
+    let have_all_passed = has_ended_well && endings.iter().all(|ending| ending.has_passed);
+    let cause =
+        |ending: &Ending| Cause::of(job, ending).filter(|_| have_all_passed || !ending.has_passed);
+    let found = Vec::from_iter(endings.iter().map(|ending| (&ending.device, cause(ending))));
+    app.suggest_by_cause(&found, Cause::next_step);
 }
 
 /// Memory that could not be had says nothing against the card, and nothing for it.

@@ -17,7 +17,7 @@ pub fn text(task: Task, endings: &[Ending], has_ended_well: bool) -> String {
     let has_passed = has_ended_well && endings.iter().all(|ending| ending.has_passed);
     metrics.gauge("success", "1 if every selected device passed.", &[], f64::from(has_passed));
     metrics.gauge("devices", "How many devices were run.", &[], endings.len() as f64);
-    for Ending { device, figures, has_passed } in endings {
+    for Ending { device, figures, has_passed, .. } in endings {
         let help = "1 if the device did all that was asked, with no wrong data.";
         metrics.device_gauge("device_success", help, device, &[], f64::from(*has_passed));
         let Some(figures) = figures else { continue };

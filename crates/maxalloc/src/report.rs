@@ -26,6 +26,7 @@ pub struct Ending {
     pub figures: Option<Figures>,
     /// Whether it did all that was asked, with no wrong data.
     pub has_passed: bool,
+    pub has_error: bool,
 }
 
 impl Ending {
@@ -201,9 +202,13 @@ impl Figures {
 
     /// Whether a memory test got less than it was to cover, for a reason that the user did not give.
     pub fn leaves_too_much_untested(&self) -> bool {
+        self.test.is_some() && self.required_bytes.is_none() && self.lacks_more_than_usual()
+    }
+
+    /// Whether more was refused than a driver, a desktop or the system usually holds.
+    pub fn lacks_more_than_usual(&self) -> bool {
         let global_bytes = self.reported_global_bytes;
         let enough_bytes = match self.stopped_by {
-            _ if self.test.is_none() || self.required_bytes.is_some() => return false,
             Some(Stop::Driver | Stop::Slowdown) => {
                 self.cap_bytes.min(global_bytes - usually_held_bytes(global_bytes))
             }

@@ -56,6 +56,13 @@ impl Outcome {
         self.ensure(self.stderr.contains(text), &format!("expected {text:?} on stderr"))
     }
 
+    /// Asserts that a piped run ends with next steps, of which one holds `text`.
+    #[track_caller]
+    pub fn suggests(&self, text: &str) -> &Self {
+        let mut steps = self.stderr.lines().rev().map_while(|line| line.strip_prefix("next: "));
+        self.ensure(steps.any(|step| step.contains(text)), &format!("expected the step {text:?}"))
+    }
+
     /// Asserts that a terminal of `columns` would break no line, unless it is a single word.
     #[track_caller]
     pub fn fits(&self, columns: u16) -> &Self {

@@ -94,6 +94,7 @@ fn the_summary_is_readable_and_names_the_libraries() {
     ];
     expected.iter().for_each(|text| _ = outcome.exits(0).prints(text));
     outcome.ensure(!outcome.stdout.contains('?'), "a value is missing");
+    outcome.suggests("if a GPU is missing, `devinfo doctor`");
     let list = run("--list").drivers(&[Driver::Oclgrind, Driver::Pocl]).go();
     let marked: Vec<_> = list
         .stdout
@@ -140,7 +141,7 @@ fn prop_prints_a_bare_value_for_one_match_on_one_device() {
         run("--prop image2d --json").go().result()["properties"].as_object().unwrap().len(),
         2
     );
-    run("--prop warp_size_nv").go().exits(1).complains("no selected device has");
+    run("--prop warp_size_nv").go().exits(1).complains("no selected device has").suggests("--raw");
     run("--prop nonsense").drivers(&[]).go().exits(2).complains("--prop 'nonsense'");
 }
 
@@ -173,7 +174,8 @@ fn diff_compares_devices_and_files() {
         |args| run(args).drivers(&[]).file("a.json", utf16(&saved)).file("b.json", &changed).go();
     files("diff a.json b.json")
         .exits(1)
-        .prints("CL_DEVICE_EXTENSIONS\n    + cl_khr_new\n    - cl_khr_fp64\n");
+        .prints("CL_DEVICE_EXTENSIONS\n    + cl_khr_new\n    - cl_khr_fp64\n")
+        .suggests("--ignore CL_DEVICE_EXTENSIONS");
     files("diff a.json a.json").exits(0);
     files("diff a.json lost.json").exits(2).complains("cannot read lost.json");
 }
@@ -197,7 +199,12 @@ fn kernel_shows_needs_or_the_log_with_the_files_own_lines() {
             .exits(1)
             .prints("k.cl:3:");
     }
-    build("kernel k.cl").faults("empty-log").go().exits(1).prints("the compiler gave no log");
+    build("kernel k.cl")
+        .faults("empty-log")
+        .go()
+        .exits(1)
+        .prints("the compiler gave no log")
+        .suggests("--preamble");
     build("kernel k.cl -D 1x").go().exits(2).complains("--define");
     run("kernel /dev/zero").go().exits(2).complains("limit");
 }

@@ -43,7 +43,7 @@ fn every_and_count_judge_a_saved_node() {
     };
     let mut node = node_with_cards(1, &[1, 2, 3, 4]);
     show(&node, "--require type=gpu --every --count 4").exits(0);
-    show(&node, "--require type=gpu --every --count 5").exits(1);
+    show(&node, "--require type=gpu --every --count 5").exits(1).suggests("a device is missing");
 
     let mut unfinished = node.clone();
     unfinished["error"] = json!({ "code": "interrupted", "message": "interrupted" });
@@ -54,12 +54,15 @@ fn every_and_count_judge_a_saved_node() {
     }
     let large = |flags: &str| show(&node, &format!("--require global_mem_size>=80GB {flags}"));
     large("--count 2").exits(0);
-    large("--count 3").exits(1);
+    large("--count 3").exits(1).suggests("`devinfo --all`");
     large("--every").exits(1).prints("2 of 4; needed: all; failing: 1:1, 1:3");
     assert_eq!(
         large("--every --count 2 --json").exits(1).json()["quorum"]["failing"],
         json!(["1:1", "1:3"])
     );
+
+    let with_processor = Profile::read(&repository("crates/devinfo/tests/saved/h200.json"));
+    show(&with_processor.document, "--require type=gpu --every").exits(1).suggests("-d all:gpu");
 
     let doubled = node_with_cards(1, &[1, 2, 3, 3]);
     show(&doubled, "--count 4").exits(1).prints("3 of 4; needed: at least 4; listed twice: 1:3");
@@ -73,10 +76,13 @@ fn diff_can_ignore_what_differs_between_any_two_cards() {
         run.file("a.json", first.to_string()).file("b.json", other.to_string()).go()
     };
     let mut other = node_with_cards(2, &[2, 7, 8]);
-    diff(&other, "").exits(1).prints("Only in B");
+    diff(&other, "").exits(1).prints("Only in B").suggests("--ignore identity");
     diff(&other, "--ignore identity").exits(0).prints("Ignored: CL_DEVICE_UUID_KHR, ");
     diff(&node_with_cards(2, &[1, 2, 3]), "--ignore uuid").exits(0);
-    diff(&node_with_cards(2, &[1, 3]), "--ignore identity").exits(1).prints("Only in A: 1:1 ");
+    diff(&node_with_cards(2, &[1, 3]), "--ignore identity")
+        .exits(1)
+        .prints("Only in A: 1:1 ")
+        .suggests("devinfo doctor");
 
     other["results"][1]["properties"]["CL_DRIVER_VERSION"] = json!("535.1");
     diff(&other, "--ignore identity").exits(1).prints("B: 535.1");

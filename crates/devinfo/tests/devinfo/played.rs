@@ -57,6 +57,18 @@ fn the_doctor_tries(profile: &Profile) {
 }
 
 #[test]
+fn a_radeon_is_shown_and_selected_by_its_board_too() {
+    let [radeon, arc] = ["radeon", "arc"].map(Profile::named);
+    let chosen = run("-d radeon", &[&arc, &radeon]).go();
+    chosen.exits(0).prints("1:0 gfx1102 [AMD Radeon™ RX 7600M XT] (gpu, ");
+    chosen.suggests("`stridebench check -d 1:0`");
+    let device = &run("--json", &[&radeon]).go().result()["device"];
+    assert_eq!([&device["name"], &device["board"]], ["gfx1102", "AMD Radeon™ RX 7600M XT"]);
+    let unnamed = radeon.with("CL_DEVICE_BOARD_NAME_AMD", "");
+    run("--list", &[&unnamed]).go().exits(0).prints("0:0 gfx1102 (gpu, ");
+}
+
+#[test]
 fn a_real_machines_file_reads_back_with_the_same_devices_and_refusals() {
     let saved = h200();
     let read = assert_reads_back(&saved);

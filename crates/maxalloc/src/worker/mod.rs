@@ -67,7 +67,7 @@ pub struct Hold {
     pub duration: Option<Duration>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub task: Task,
     pub maxmem: Option<Amount>,

@@ -46,6 +46,7 @@ fn the_classic_lines_count_whole_chunks() {
     let outcome = run("--chunk 30 --maxmem 100").env("POCL_MEMORY_LIMIT", "1").go();
     let lines = "\nCreated OpenCL context.\nGlobal memory size: 1073 MB\nAllocated 90 MB\nAccessed 90 MB\nVerified 90 MB\n";
     outcome.exits(0).prints(lines).prints("at least 90 MB").complains("about to fill");
+    outcome.suggests("`maxalloc test` tests this memory");
 }
 
 #[test]
@@ -107,7 +108,8 @@ fn a_lazy_driver_creates_more_than_it_gives() {
     outcome
         .exits(0)
         .prints("Allocated 100 MB\nAccessed 40 MB\nVerified 40 MB\n")
-        .prints("other programs");
+        .prints("other programs")
+        .suggests("end the programs that hold the rest");
 }
 
 #[test]
@@ -157,7 +159,7 @@ fn a_spill_is_reported_with_its_start() {
     assert_eq!(result["stopped_by"], "slowdown");
     assert_eq!(result["spill_from_bytes"], 40 * MB);
     let short = run("--chunk 5 --maxmem 100 --at-least 45").faults("spill 40000000").go();
-    short.exits(1).prints("45 MB was asked for, and 40 MB verified");
+    short.exits(1).prints("45 MB was asked for, and 40 MB verified").suggests("hold the rest");
 }
 
 #[test]
@@ -206,8 +208,13 @@ fn the_data_is_not_a_ramp() {
 
 #[test]
 fn at_least_decides_the_exit_code() {
-    run("--maxmem 10 --at-least 10").go().exits(0);
-    run("--maxmem 10 --at-least 50%").go().exits(1).prints("and 10 MB verified");
+    run("--maxmem 10 --at-least 10 -d cpu").go().exits(0).suggests("`maxalloc test -d 0:0`");
+    run("--maxmem 10 --at-least 900TB").go().exits(1).suggests("a larger device");
+    run("--maxmem 10 --at-least 50%")
+        .go()
+        .exits(1)
+        .prints("and 10 MB verified")
+        .suggests("raise --maxmem");
 }
 
 #[test]
@@ -280,6 +287,17 @@ fn an_injected_fault_is_found_where_the_seed_put_it() {
 }
 
 #[test]
+fn a_tests_next_step_fits_its_verdict() {
+    let test = |flags: &str| run(&format!("test {flags}"));
+    let whole = test("").faults(&global_size(100_000)).go();
+    whole.exits(0).suggests("`maxalloc test --duration 10m`");
+    test("--maxmem 100kB").go().exits(0).suggests("without --maxmem");
+    test("--maxmem 100kB --inject").go().exits(1).suggests("without --inject");
+    test("--maxmem 100kB --seed 9").faults("stuck * 77").go().exits(1).suggests("--seed 9");
+    test("--maxmem 1").faults("idle replace 9").go().exits(1).suggests("`devinfo doctor`");
+}
+
+#[test]
 fn hold_takes_what_is_asked_until_told_to_stop() {
     let held = run("hold --maxmem 20 --json")
         .start()
@@ -299,6 +317,7 @@ fn hold_takes_what_is_asked_until_told_to_stop() {
 fn wrong_data_supports_no_claim_about_the_size() {
     let outcome = run("--chunk 10 --maxmem 20").faults("alias 2").go();
     outcome.exits(1).ensure(!outcome.stdout.contains("at least"), "only half was verified");
+    outcome.suggests("undo any overclock, and run `maxalloc test`");
 }
 
 #[test]

@@ -64,7 +64,11 @@ fn a_test_that_ran_out_of_time_is_incomplete() {
     let args = "test --maxmem 1 --duration 0.001";
     // Each launch is slow, so that the first pattern outlasts the duration on any machine.
     let short = |flags: &str| run(&format!("{args} {flags}")).faults("spill-buffer 1").go();
-    short("--chunk 1").exits(1).prints("The test is incomplete").prints("modulo 20, walking ones");
+    short("--chunk 1")
+        .exits(1)
+        .prints("The test is incomplete")
+        .prints("modulo 20, walking ones")
+        .suggests("a longer --duration");
     let test = &short("--chunk 1 --json").exits(1).result()["test"];
     assert_eq!(test["verdict"], "incomplete");
     assert_eq!(

@@ -15,7 +15,7 @@ const LAYERS: &[(&str, &str)] = &[
          program op code requests place builtins printf image lanes address row number",
     ),
     ("devinfo", "commands doctor survey host report properties"),
-    ("maxalloc", "cli metrics render worker report"),
+    ("maxalloc", "cli advice metrics render worker report"),
     ("memmodel", "commands lab tracer capture launch render finding parallel"),
     ("stridebench", "commands render sweeps bench model flags"),
 ];

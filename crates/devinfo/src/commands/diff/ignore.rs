@@ -43,6 +43,10 @@ impl Ignored {
         VOLATILE.contains(&name) || self.0.contains(&name)
     }
 
+    pub fn covers_identity(&self) -> bool {
+        IDENTITY.iter().all(|name| self.leaves_out(name))
+    }
+
     /// `device` without the ignored marks, which would keep it from pairing with any of `others`.
     pub fn for_pairing(&self, device: &Identity, others: &[&Identity]) -> Identity {
         let mut device = device.clone();
@@ -58,6 +62,11 @@ impl Ignored {
         }
         device
     }
+}
+
+/// Whether `--ignore identity` leaves this property out.
+pub fn is_identity(name: &str) -> bool {
+    IDENTITY.contains(&name)
 }
 
 fn device_properties() -> impl Iterator<Item = &'static str> {

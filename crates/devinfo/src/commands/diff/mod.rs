@@ -133,9 +133,33 @@ pub fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
     let is_whole = !pairings.is_empty() && !a.is_cut_short && !b.is_cut_short;
     if !is_whole || !pairings.iter().all(Pairing::is_known_to_agree) {
         app.fail();
+        app.suggest(next_step(&pairings, ignored));
     }
     let shown = app.print(&render(app.page(), &pairings, ignored));
     Ok(a.failure.or(b.failure).map_or(shown, Err)?)
+}
+
+/// For sides that are not known to agree.
+fn next_step(pairings: &[Pairing], ignored: &Ignored) -> String {
+    let differences = pairings.iter().flat_map(|pairing| match pairing {
+        Pairing::Both { differences, .. } => differences.as_slice(),
+        Pairing::One { .. } => &[],
+    });
+    let names = Vec::from_iter(differences.map(|difference| difference.name.as_str()));
+    let is_alone = |side: &str| {
+        pairings.iter().any(|own| matches!(own, Pairing::One { only_in, .. } if *only_in == side))
+    };
+    let may_be_other_cards =
+        (is_alone("A") && is_alone("B")) || names.iter().any(|name| ignore::is_identity(name));
+    if may_be_other_cards && !ignored.covers_identity() {
+        "to compare different cards of one model, add `--ignore identity`".into()
+    } else if is_alone("A") || is_alone("B") {
+        "`devinfo doctor` finds why a device is missing, on the machine that lacks it".into()
+    } else if let Some(row) = names.iter().find_map(|name| properties::row(name)) {
+        format!("leave out a difference that you expect, as with `--ignore {}`", row.name)
+    } else {
+        "`devinfo doctor` tests the driver that did not answer; then compare again".into()
+    }
 }
 
 fn read_if_file(app: &App, word: &OsStr) -> Result<Option<Side>> {

@@ -1,5 +1,6 @@
 //! `devinfo info` and `devinfo show`: a machine, live or saved, in one of the views.
 
+mod advice;
 mod quorum;
 mod render;
 mod require;
@@ -59,6 +60,10 @@ pub fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
     } else {
         present(app, view, &machine)
     };
+    if matches!(view, View::Summary) && outcome.is_ok() {
+        let listed: usize = machine.platforms.iter().map(|platform| platform.device_count).sum();
+        app.suggest(advice::after_summary(&machine, machine.results.len() < listed));
+    }
     Ok(outcome.and(shown)?)
 }
 
@@ -89,12 +94,14 @@ fn present(app: &mut App, view: &View, machine: &Machine) -> Result<()> {
             let cause = failure.map(|why| format!(" ({why})")).unwrap_or_default();
             app::notice("error", &format!("no selected device has {}{cause}", names.join(" or ")));
             app.fail();
+            app.suggest("--raw lists the properties that each device has");
             String::new()
         }),
         View::Require(demand) => {
             let quorum = demand.judge(machine);
             if !quorum.met {
                 app.fail();
+                app.suggest(advice::after_shortfall(machine, demand, &quorum));
             }
             app.attach("quorum", &quorum);
             let mut text = render::requirements(page, machine, &demand.tests);

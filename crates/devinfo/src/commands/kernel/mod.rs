@@ -41,15 +41,29 @@ pub fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
         app::notice("warning", &finding.message);
     }
     let devices = app.select(survey.runner.inventory(), Selector::All)?;
-    app.for_each_of(&devices, |app, device| {
+    let mut accepting = None;
+    let mut refusing = None;
+    let outcome = app.for_each_of(&devices, |app, device| {
         let build = build_on(&mut survey.runner, device, &job)?;
-        if !build.built {
+        if build.built {
+            accepting.get_or_insert(device.identity.id.clone());
+        } else {
+            refusing.get_or_insert(device.identity.id.clone());
             app.fail();
         }
         app.record(&build);
         app.print(&render(app.page(), &build))
-    })?;
-    Ok(())
+    });
+    match (accepting, refusing) {
+        (Some(accepting), Some(refusing)) => app.suggest(format!(
+            "`devinfo diff {accepting} {refusing}` shows the versions and extensions that differ"
+        )),
+        (None, Some(_)) => app.suggest(
+            "mend the log's first error; -D and --preamble give what your program would add",
+        ),
+        (_, None) => {}
+    }
+    Ok(outcome?)
 }
 
 /// A file that does not compile is a result, not an error.

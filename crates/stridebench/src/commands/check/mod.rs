@@ -1,6 +1,7 @@
 //! Is this card healthy? One verified bandwidth, held against a limit.
 
 mod account;
+mod advice;
 mod baseline;
 mod flags;
 mod judge;
@@ -23,6 +24,7 @@ use serde_json::Value;
 
 pub use flags::command;
 
+use advice::Cause;
 use flags::Request;
 use report::Report;
 use worker::{Event, Job};
@@ -50,7 +52,19 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     };
     let text = render::text(app.page(), &origin, &reports);
     let printed = app.print(&text);
+    suggest_next_steps(app, args, &reports, outcome.is_ok());
     app::outcome_with_file(outcome, written).and(printed)
+}
+
+/// Beside an error or a bad device, there is no more to say about the good ones.
+fn suggest_next_steps(app: &mut App, args: &Args, reports: &[Report], has_ended_well: bool) {
+    let have_all_passed = has_ended_well && reports.iter().all(|report| report.healthy);
+    let has_size = args.has(&crate::flags::SIZE);
+    let cause = |report: &Report| {
+        Cause::of(report, has_size).filter(|_| have_all_passed || !report.healthy)
+    };
+    let found = Vec::from_iter(reports.iter().map(|report| (&report.device, cause(report))));
+    app.suggest_by_cause(&found, Cause::next_step);
 }
 
 /// The checks that `--json` saved, as their run printed them.
@@ -112,9 +126,10 @@ fn check_one(report: &mut Report, run: Run<Job>, request: &Request) -> Result<()
         let was_refused = report.array.is_some_and(|array| array.shrunk);
         let refusals =
             if was_refused { format!(" ({})", report.notes.join("; ")) } else { String::new() };
+        let finder = if report.is_nvidia { "; `nvidia-smi` lists what is" } else { "" };
         return Err(Error::Cannot {
             what: format!("the device is busy, so its speed cannot be judged{refusals}"),
-            hint: "run the check again when nothing else is using the device".into(),
+            hint: format!("run the check again when nothing else is using the device{finder}"),
         });
     }
     outcome

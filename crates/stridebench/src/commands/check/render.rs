@@ -6,7 +6,10 @@ use clcore::{
     units::{self, significant},
 };
 
-use super::report::{Link, Report, rates};
+use super::{
+    advice,
+    report::{Link, Report, rates},
+};
 use crate::model::{
     check::{Array, Verdict},
     report::Clock,
@@ -96,6 +99,8 @@ fn rows(report: &Report) -> Vec<(&'static str, String)> {
     rows.extend(hottest.map(|celsius| ("heat", format!("up to {celsius} °C"))));
     rows.extend(card.uncorrected_errors.map(|count| ("errors", format!("{count} uncorrected"))));
     rows.extend(report.notes.iter().map(|note| ("note", note.clone())));
+    let unchecked = advice::unchecked(report);
+    rows.extend((!unchecked.is_empty()).then(|| ("unchecked", unchecked.join(", "))));
     rows
 }
 
@@ -143,7 +148,8 @@ pub fn verdicts(page: Page, origin: &Origin, reports: &[Report]) -> String {
     let line = |report: &Report| {
         let host =
             if hosts_differ { format!("{} ", origin.host_of(report)) } else { String::new() };
-        let device = text::clean(&format!("{host}{} {}", report.device.id, report.device.name));
+        let device =
+            text::clean(&format!("{host}{} {}", report.device.id, report.device.full_name()));
         let verdict = text::verdict(&report.verdict.to_string(), report.healthy);
         format!("{device}: {verdict}: {}{}\n", text::clean(&reason(report)), caveat(report))
     };

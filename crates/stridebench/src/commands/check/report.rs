@@ -4,13 +4,18 @@ use clcore::{DeviceEntry, DeviceKind, Identity, host, timing::median};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    check::{Array, Problem, Verdict},
+    check::{Array, Code, Problem, Verdict},
     report::Clock,
 };
 
 const NVIDIA: u32 = 0x10DE;
 /// With AMD and Intel. Other makers' GPUs share the host's memory, whether or not they say so.
 const CARD_MAKERS: [u32; 3] = [NVIDIA, 0x1002, 0x8086];
+
+/// Among the reasons in [`Sample::throttled_by`].
+pub const HEAT: &str = "heat";
+pub const POWER_LIMIT: &str = "its power limit";
+pub const POWER_SUPPLY: &str = "its power supply";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -140,6 +145,10 @@ impl Report {
                 && CARD_MAKERS.contains(&device.vendor_id),
             is_nvidia: device.vendor_id == NVIDIA,
         }
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.problems.iter().any(|problem| problem.is(code))
     }
 
     pub fn median_gb_per_s(&self) -> Option<f64> {

@@ -96,7 +96,10 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
     let printed = app.print(&render::text(&outcome, app.page()));
     match outcome.verdict() {
         Verdict::Passed => {}
-        Verdict::Failed => app.fail(),
+        Verdict::Failed => {
+            app.fail();
+            app.suggest(render::next_step(&outcome));
+        }
         Verdict::Unclear => {
             return Err(Error::Cannot {
                 what: format!("cannot tell whether it is slower: {}", outcome.doubts().join("; ")),

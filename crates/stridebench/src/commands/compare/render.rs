@@ -145,3 +145,33 @@ fn verdict(outcome: &Outcome) -> String {
     }
     out + "\n"
 }
+
+/// For a comparison that failed.
+pub fn next_step(outcome: &Outcome) -> String {
+    let lowest = outcome.points().filter(|point| point.slower);
+    let lowest = lowest.min_by(|a, b| a.ratio.total_cmp(&b.ratio));
+    let has_new_driver = |own: &Comparison| {
+        own.device.name == own.old_device.name
+            && own.device.driver != own.old_device.driver
+            && own.points.iter().any(|point| point.slower)
+    };
+    match lowest {
+        _ if outcome.new_unfinished == Some(true) => {
+            "mend what ended the new run early, and measure again".into()
+        }
+        Some(point) => {
+            let then = if outcome.comparisons.iter().any(has_new_driver) {
+                "suspect the driver, whose version has changed"
+            } else {
+                "`stridebench check` looks for heat, low clocks and lost lanes"
+            };
+            format!("measure {} again while idle; if it stays slower, {then}", point.sweep)
+        }
+        None if !outcome.only_in_old.is_empty() => {
+            "`devinfo doctor` finds why a device is gone; if it was only left out, choose the \
+             others with --device"
+                .into()
+        }
+        None => "measure what was not compared, or choose the other sweeps with --sweeps".into(),
+    }
+}

@@ -4,6 +4,7 @@
 //! are, and `builder` keeps the latest of each card. `judge` names the outliers, `coverage` the cards
 //! that could not be judged, and `summary` makes the report that is printed or saved.
 
+mod advice;
 mod builder;
 mod cards;
 mod coverage;
@@ -88,6 +89,7 @@ pub fn run(app: &mut App, args: &Args) -> Result<()> {
 fn conclude(app: &mut App, report: &Report) -> Result<()> {
     if !report.outliers.is_empty() {
         app.fail();
+        advice::next_steps(&report.outliers).into_iter().for_each(|step| app.suggest(step));
     } else if !report.unclear.is_empty() {
         return Err(Error::Cannot {
             what: format!("{} could not be judged in full", count(report.unclear.len(), "card")),

@@ -71,6 +71,12 @@ pub struct Outlier {
     pub file: Option<String>,
 }
 
+impl Outlier {
+    pub fn is(&self, code: Code) -> bool {
+        self.code == code.to_string()
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct CardReport {
     pub device: Identity,

@@ -93,3 +93,17 @@ fn a_card_with_no_rating_is_slow_below_what_any_card_reaches() {
     assert_eq!(checked(&unrated, "8MiB", 1.2).go().exits(1).result()["verdict"], "slow");
     assert_eq!(checked(&unrated, "8MiB", 250.0).go().exits(0).result()["verdict"], "sound");
 }
+
+#[test]
+fn the_next_step_is_for_the_card_that_needs_one() {
+    let radeons = Profile::named("radeon").times(2);
+    let both = |faults| {
+        Run::new(BINARY, "check --size 1MiB -d all").playing(&[&radeons]).faults(faults).go()
+    };
+    let sound = both("reads 250");
+    sound.exits(0).prints("\n0:1 gfx1102 [AMD Radeon™ RX 7600M XT]: sound: ");
+    sound.suggests("`maxalloc test -d all:gpu`").suggests("--rated");
+    let faulty = both("on-device 1 idle");
+    faulty.exits(1).suggests("for 0:1, undo any overclock, and run `maxalloc test -d 0:1`");
+    assert_eq!(faulty.stderr.matches("next: ").count(), 1);
+}

@@ -91,6 +91,9 @@ fn without_a_yardstick_only_the_data_is_judged() {
         }
         let shown = Run::new(BINARY, "show saved.json").file("saved.json", &outcome.stdout).go();
         shown.exits(0).prints("no yardstick").prints("may fit in a cache").prints("System: ");
+        shown.prints(
+            "unchecked over 99% of the memory, whether the speed is normal, the speed when",
+        );
     }
     let unknown_share = check("--at-least 80% --json").go();
     assert_eq!(unknown_share.exits(2).complains("no rating").result()["healthy"], false);
@@ -103,7 +106,7 @@ fn each_yardstick_passes_and_fails() {
         .exits(0)
         .prints(": healthy: ")
         .prints("90.0% of its rating; over only 1 MiB, a cache may have helped");
-    steady("--rated 1000000 --at-least 0.001").go().exits(0);
+    steady("--rated 1000000 --at-least 0.001").go().exits(0).suggests("without --size");
     steady("--rated 2").go().exits(2).complains("cannot be right").prints(": unfinished: ");
     slow(steady("--rated 1000000")).prints("below 50% of the rated 1000000 GB/s");
     slow(steady("--at-least 1000000")).prints(": slow: ");
@@ -169,20 +172,28 @@ fn the_cards_own_account_rates_it_and_explains_it() {
     card("", &[("NVML_ERRORS", "2")])
         .go()
         .exits(1)
-        .prints("faulty: its memory has had 2 uncorrected");
+        .prints("faulty: its memory has had 2 uncorrected")
+        .suggests("reboot, run `maxalloc test` and check again");
     let slice = [&TOO_FAST[..], &[("NVML_MIG", "1")]].concat();
-    card("", &slice).go().exits(0).prints("partitioned").prints("no yardstick");
+    card("", &slice)
+        .go()
+        .exits(0)
+        .prints("partitioned")
+        .prints("no yardstick")
+        .suggests("--baseline");
 }
 
 #[test]
 fn a_newer_library_is_asked_by_its_newer_functions() {
     let settings = [("NVML_NEWER", "1"), ("NVML_THROTTLES", "0x4"), ("NVML_CELSIUS", "71")];
-    card("", &settings).go().exits(0).prints("throttled by its power limit, at up to 71 °C");
+    card("", &settings).go().exits(0).prints("note it was throttled by its power limit");
+    let limited = card("", &[&TOO_FAST[..], &settings].concat()).go();
+    limited.exits(1).prints("throttled by its power limit, at up to 71 °C").suggests("-d POWER");
 }
 
 #[test]
 fn a_link_is_narrow_only_if_its_slot_is_known_to_be_wider() {
-    in_slot("", "4", "16").go().exits(1).prints("4 of the 16 lanes");
+    in_slot("", "4", "16").go().exits(1).prints("4 of the 16 lanes").suggests("reseat the card");
     in_slot("", "8", "8").go().exits(0).prints("PCIe x8\n");
     card("", &[("NVML_LANES", "8")]).go().exits(0).prints("does not tell the slot's width");
     let unpinned = in_slot("", "4", "16").also_faults("error clEnqueueMapBuffer 1 -12");
@@ -191,9 +202,14 @@ fn a_link_is_narrow_only_if_its_slot_is_known_to_be_wider() {
 
 #[test]
 fn bad_memory_that_is_still_in_use_is_a_fault() {
-    card("", &[("NVML_ROWS_FAILED", "1")]).go().exits(1).prints("faulty: it failed to replace");
+    let failed = card("", &[("NVML_ROWS_FAILED", "1")]).go();
+    failed.exits(1).prints("faulty: it failed to replace").suggests("have the card replaced");
     for pending in ["NVML_ROWS_PENDING", "NVML_PAGES_PENDING"] {
-        card("", &[(pending, "1")]).go().exits(1).prints("faulty: a bad part of its memory");
+        card("", &[(pending, "1")])
+            .go()
+            .exits(1)
+            .prints("faulty: a bad part of its memory")
+            .suggests("reset");
     }
 }
 

@@ -60,7 +60,13 @@ fn compare_fails_only_beyond_tolerance_and_noise() {
     compare("", &scale("stride", "gb_per_s", 0.5, 1.0)).exits(3).complains("cannot tell");
     compare("", &scale("stride", "gb_per_s", 1.0, 1.2)).exits(3);
     compare("", &scale("latency", "latency_ns", 0.5, 0.0)).exits(0);
-    compare("", &scale("latency", "latency_ns", 2.0, 0.0)).exits(1);
+    let doubled = scale("latency", "latency_ns", 2.0, 0.0);
+    compare("", &doubled).exits(1).suggests("measure latency again").suggests("stridebench check");
+    let with_new_driver = |result: &mut Value| {
+        doubled(result);
+        result["device"]["driver"] = json!("999");
+    };
+    compare("", &with_new_driver).exits(1).suggests("suspect the driver");
     compare("", &|result| result["methods"]["stride"]["name"] = json!("classic"))
         .exits(2)
         .complains("unlike methods");
@@ -75,7 +81,8 @@ fn compare_does_not_pass_a_run_that_failed() {
     let mut new: Value = serde_json::from_str(&saved("h200")).unwrap();
     new["error"] = json!({ "message": "wrong data", "hint": "" });
     let compare = run("compare old.json new.json").file("old.json", saved("h200"));
-    compare.file("new.json", new.to_string()).go().exits(1).complains("new.json did not finish");
+    let outcome = compare.file("new.json", new.to_string()).go();
+    outcome.exits(1).complains("new.json did not finish").suggests("ended the new run early");
 }
 
 #[test]
@@ -85,7 +92,8 @@ fn compare_pairs_cards_by_identity_and_names_one_that_is_gone() {
     new["results"].as_array_mut().unwrap().reverse();
     compare(&old, &new, "").exits(0);
     new["results"].as_array_mut().unwrap().remove(1);
-    compare(&old, &new, "").exits(1).prints("Missing from the new file: 1:1 NVIDIA H100");
+    let gone = compare(&old, &new, "");
+    gone.exits(1).prints("Missing from the new file: 1:1 NVIDIA H100").suggests("devinfo doctor");
     assert_eq!(compare(&old, &new, "--json").json()["only_in_old"][0]["pci"], "0000:01:00.0");
     compare(&new, &old, "").exits(0).prints("Only in the new file: 1:1");
     compare(&old, &new, "-d 02:00.0").exits(0);
@@ -175,7 +183,7 @@ fn compare_takes_chosen_sweeps_and_still_sees_a_halved_link() {
     compare(&old, &new, "--sweeps strem").exits(2).complains("there is no sweep 'strem'");
     compare(&old, &new, "--sweeps gather").exits(2).complains("which old.json does not have");
     let twelve = document("h100-twelve-sweeps");
-    compare(&twelve, &old, "--sweeps gather").exits(1).prints("Not compared");
+    compare(&twelve, &old, "--sweeps gather").exits(1).prints("Not compared").suggests("--sweeps");
     compare(&old, &document("h100-check"), "").exits(2).complains("check --baseline");
 }
 

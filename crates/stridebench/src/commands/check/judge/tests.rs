@@ -2,7 +2,11 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    commands::check::{limit::Criteria, report::Sample},
+    commands::check::{
+        advice::{self, Cause},
+        limit::Criteria,
+        report::{HEAT, POWER_LIMIT, Sample},
+    },
     model::check::Array,
 };
 
@@ -115,4 +119,32 @@ fn a_rating_that_cannot_be_right_is_not_used() {
     assert!(rated(Some(1000.0), Some(2000.0)).unwrap_err().contains("for one chip"));
     assert_eq!(rated(Some(500.0), None), Ok(Verdict::Sound));
     assert_eq!(rated(Some(850.0), None), Ok(Verdict::Healthy));
+}
+
+/// On a card that needs 750 GB/s, after `seconds` of load during which it gave these `reasons`.
+fn concluded(gb_per_s: f64, seconds: usize, reasons: &[&str]) -> Report {
+    let mut report = card("H100", vec![gb_per_s; seconds + 1]);
+    report.global_bytes = 4 << 30;
+    report.samples[0].throttled_by = reasons.iter().map(ToString::to_string).collect();
+    let criteria = Criteria { rated_gb_per_s: Some(1000.0), at_least: None };
+    let limit = criteria.limit(&mut report, None).unwrap();
+    conclude(&mut report, limit, LONG, &Ok(()));
+    report
+}
+
+#[test]
+fn the_next_step_follows_the_cause_that_was_found() {
+    let cause = |gb_per_s, reasons| Cause::of(&concluded(gb_per_s, 5, reasons), false).unwrap();
+    assert_eq!(cause(500.0, &[POWER_LIMIT, HEAT]), Cause::Heat);
+    assert_eq!(cause(500.0, &[POWER_LIMIT]), Cause::PowerLimit);
+    assert_eq!(cause(500.0, &["a clock setting"]), Cause::LowClocks);
+    assert_eq!(cause(500.0, &[]), Cause::SlowUnexplained);
+    assert_eq!(cause(900.0, &[HEAT]), Cause::PassedCold);
+}
+
+#[test]
+fn only_a_long_load_checks_the_speed_when_hot() {
+    let unchecked = |seconds| advice::unchecked(&concluded(900.0, seconds, &[])).join(", ");
+    assert!(unchecked(5).starts_with("75% of the memory, the speed when hot, error counters"));
+    assert!(unchecked(600).starts_with("75% of the memory, error counters"));
 }

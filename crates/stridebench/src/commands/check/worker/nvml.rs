@@ -6,7 +6,7 @@ use std::ffi::{CString, c_char, c_int, c_uint, c_void};
 use clcore::Identity;
 use libloading::Library;
 
-use crate::commands::check::report::{Card, Link, Sample};
+use crate::commands::check::report::{Card, HEAT, Link, POWER_LIMIT, POWER_SUPPLY, Sample};
 
 const SUCCESS: c_int = 0;
 const INSUFFICIENT_SIZE: c_int = 7;
@@ -19,9 +19,9 @@ const LIFETIME: c_uint = 1;
 /// The bits of the reasons for throttling. The others say that the card is idle, or follows others.
 const THROTTLES: [(u64, &str); 5] = [
     (0x2, "a clock setting"),
-    (0x4, "its power limit"),
-    (0x20 | 0x40, "heat"),
-    (0x80, "its power supply"),
+    (0x4, POWER_LIMIT),
+    (0x20 | 0x40, HEAT),
+    (0x80, POWER_SUPPLY),
     (0x8, "its hardware protection"),
 ];
 
