@@ -20,20 +20,25 @@ type Perform = fn(&mut App, &Args) -> eyre::Result<()>;
 
 pub fn table() -> Table<Perform> {
     let about = "How does my OpenCL kernel use memory, and is it right?";
+    let spaces = "What are the four memory spaces?";
+    let own_kernel = "Why is my kernel slow, and is it right?";
+    let learning = "How do I learn this, or mark a class?";
+    let own_lab = "Can I set an exercise of my own?";
+    let saved = "What did a saved run find?";
     Table::<Perform>::new("memmodel", env!("CARGO_PKG_VERSION"), about)
-        .command(demo::perform, demo::command())
-        .command(demo::explain::perform, demo::explain::command())
-        .command(course::list, course::list_command())
-        .command(course::start, course::start_command())
-        .command(check::perform, check::command())
-        .command(run::perform, run::command())
-        .command(trace::perform, trace::command())
-        .command(time::perform, time::command())
-        .command(litmus::perform, litmus::command())
-        .command(course::solution, course::solution_command())
-        .command(course::new, course::new_command())
-        .command(check::verify::perform, check::verify::command())
-        .command(|app, args| show::perform(app, args, entry_text), show::command())
+        .command(demo::perform, demo::command().answers(spaces))
+        .command(demo::explain::perform, demo::explain::command().answers(spaces))
+        .command(trace::perform, trace::command().answers(own_kernel))
+        .command(time::perform, time::command().answers(own_kernel))
+        .command(litmus::perform, litmus::command().answers(own_kernel))
+        .command(course::list, course::list_command().answers(learning))
+        .command(course::start, course::start_command().answers(learning))
+        .command(check::perform, check::command().answers(learning))
+        .command(run::perform, run::command().answers(learning))
+        .command(course::solution, course::solution_command().answers(learning))
+        .command(course::new, course::new_command().answers(own_lab))
+        .command(check::verify::perform, check::verify::command().answers(own_lab))
+        .command(|app, args| show::perform(app, args, entry_text), show::command().answers(saved))
 }
 
 /// Any command's entry in a saved result. The JSON has no tag, so each is recognised by its keys.

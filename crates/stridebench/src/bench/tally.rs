@@ -1,4 +1,12 @@
 //! The small buffer in which kernels leave proof of their work: the host's side of `tally.cl`.
+//!
+//! Each launch counts itself. A kernel that reads adds its words to the total, which the host works
+//! out from the data's seed. One that writes has its output overwritten first, and audited afterwards
+//! by an untimed kernel. A driver could skip that too, so an audit passes only if it reports every
+//! *witness*, one block in some thousands. Last, the host recomputes a few elements, so that the device
+//! is not the only judge of its own work.
+//!
+//! Totals wrap at 32 bits. Whatever multiplies one is kept odd, or its top bit would shift out.
 
 use clcore::{Buffer, Error, Limits, Result, Session, Source, random};
 

@@ -47,10 +47,12 @@ pub fn table() -> Table<Perform> {
     for command in measure::commands() {
         table = table.command(measure::run, command);
     }
+    let health = "Is this card healthy, and as fast as it was?";
+    let saved = "What did a saved run find?";
     table
-        .command(|app, args| Ok(check::run(app, args)?), check::command())
-        .command(|app, args| Ok(show::run(app, args, READERS)?), show::command())
-        .command(plot::run, plot::command())
-        .command(|app, args| Ok(compare::run(app, args)?), compare::command())
-        .command(|app, args| Ok(fleet::run(app, args)?), fleet::command())
+        .command(|app, args| Ok(check::run(app, args)?), check::command().answers(health))
+        .command(|app, args| Ok(compare::run(app, args)?), compare::command().answers(health))
+        .command(|app, args| Ok(fleet::run(app, args)?), fleet::command().answers(health))
+        .command(|app, args| Ok(show::run(app, args, READERS)?), show::command().answers(saved))
+        .command(plot::run, plot::command().answers(saved))
 }

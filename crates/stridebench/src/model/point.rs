@@ -124,10 +124,6 @@ impl Point {
         Self { cached, ..self }
     }
 
-    pub fn is_quiet(&self) -> bool {
-        !self.noisy
-    }
-
     pub fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
         T::deserialize(self.own.get(key.name)?).ok()
     }

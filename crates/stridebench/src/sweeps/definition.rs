@@ -17,6 +17,8 @@ pub struct Sweep {
     /// Its command, and its key in the JSON.
     pub name: &'static str,
     pub about: &'static str,
+    /// The heading that the help lists it under.
+    pub question: &'static str,
     pub examples: &'static [&'static str],
     pub input: Input,
     pub plan: fn(&Options, &Limits) -> Plan,
@@ -28,8 +30,6 @@ pub struct Sweep {
     pub piped: Piped,
     /// For a point that is not on the axes.
     pub aside: fn(&Point) -> Option<Aside>,
-    /// Whether a point is steady enough to support a finding.
-    pub is_quiet: fn(&Point) -> bool,
     pub conclude: fn(&Evidence) -> Vec<Conclusion>,
     /// Reads one of its saved findings back.
     pub digest: fn(&Finding) -> Digest,

@@ -17,7 +17,7 @@ pub mod stream;
 mod stride;
 mod table;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod transfer;
@@ -32,6 +32,9 @@ use crate::model::{
     findings::{Conclusion, Evidence},
     report::{Finding, Report},
 };
+
+pub const HOW_FAST: &str = "How fast is the memory?";
+const WHAT_COST: &str = "What does my way of using it cost?";
 
 /// In the order of `all`, and so of gnuplot's indices: a new sweep goes last. The first is the
 /// default command.
@@ -75,9 +78,7 @@ pub fn findings(report: &Report, names: &[&str]) -> Vec<Finding> {
     let of_sweep = |sweep: &'static Sweep| {
         let all = Some(report.points(sweep.name)).filter(|points| !points.is_empty())?;
         let method = report.methods.get(sweep.name)?;
-        // Beside other work, a point can be steady and still far too low.
-        let points = all.iter().filter(|point| !method.busy && (sweep.is_quiet)(point)).collect();
-        let evidence = Evidence { points, all, method, device: report.device.kind, sweeps: names };
+        let evidence = Evidence::new(all, method, report.device.kind, names);
         Some((sweep.conclude)(&evidence).into_iter().map(|found| found.saved(sweep.name)))
     };
     within(report).filter_map(of_sweep).flatten().collect()

@@ -3,7 +3,11 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{definition::Axes, *};
+use super::{
+    definition::Axes,
+    testing::{misread, recorded},
+    *,
+};
 use crate::model::{
     plan,
     point::{Key, NANOSECONDS, Point},
@@ -11,22 +15,6 @@ use crate::model::{
 
 const KIB: f64 = 1024.0;
 const MIB: f64 = KIB * KIB;
-
-fn read(path: &str) -> Report {
-    let path = testkit::repository(&format!("crates/stridebench/tests/{path}.json"));
-    let mut document: Value =
-        serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
-    serde_json::from_value(document["results"][0].take()).unwrap()
-}
-
-fn recorded(name: &str) -> Report {
-    read(&format!("saved/{name}"))
-}
-
-/// A run from which the first release drew a false conclusion.
-fn misread(name: &str) -> Report {
-    read(&format!("curves/{name}"))
-}
 
 fn sentences(report: &Report) -> String {
     of(report).iter().map(|finding| finding["message"].as_str().unwrap()).collect()
@@ -119,27 +107,41 @@ fn a_ragged_end_leaves_a_cores_own_caches_clear() {
 }
 
 #[test]
-fn a_cpu_has_no_banks_once_its_points_are_quiet() {
-    let mut report = recorded("pocl");
-    assert!(sentences(&report).contains("banks: unclear, since too many points are noisy"));
-    report.sweeps["banks"].iter_mut().for_each(|point| point.noisy = false);
-    assert_eq!(values(&report, "no_banks", "banks"), [0.0]);
+fn a_noisy_cpu_has_no_banks() {
+    assert_eq!(values(&recorded("pocl"), "no_banks", "banks"), [0.0]);
+}
+
+/// An idle guest with two cores.
+#[test]
+fn a_textbook_stride_curve_has_its_findings_through_some_noise() {
+    let rates = [27.5, 13.8, 7.35, 3.65, 1.85, 1.31];
+    let mut report =
+        synthetic(&stride::SWEEP, [1, 2, 4, 8, 16, 32], |stride| rates[stride.ilog2() as usize]);
+    report.sweeps["stride"].iter_mut().for_each(|point| (point.spread, point.noisy) = (0.06, true));
+    assert_within(values(&report, "peak", "gb_per_s"), &[(27.4, 27.6)]);
+    assert_within(values(&report, "stride_cost", "slowdown_at_32"), &[(20.9, 21.1)]);
+    assert_eq!(values(&report, "fetch_granularity", "size_bytes"), [64.0]);
+    assert!(sentences(&report).contains("50.2% (45 to 56) at stride 2"));
+    report.sweeps["stride"][5].spread = 0.2;
+    assert!(sentences(&report).contains("the bend in the curve is within its noise"));
 }
 
 #[test]
-fn neither_noisy_points_nor_a_busy_device_support_any_finding() {
-    let mut noisy = recorded("h100");
-    for point in noisy.sweeps.values_mut().flatten() {
-        point.noisy = true;
-        point.spread = 0.3;
+fn wild_points_and_a_busy_device_give_rough_figures_and_no_finding() {
+    let mut wild = recorded("h100-twelve-sweeps");
+    for point in wild.sweeps.values_mut().flatten() {
+        *point = point.clone().at(Key::plain("in_order_spread"), 0.0);
+        point.spread = 99.0;
     }
-    let mut busy = recorded("h100");
+    let mut busy = recorded("h100-twelve-sweeps");
     busy.methods.values_mut().for_each(|method| method.busy = true);
-    for (report, why) in [(noisy, "points are noisy"), (busy, "the device was busy")] {
+    for (report, why) in [(wild, "nois"), (busy, "the device was busy")] {
         let found = of(&report);
-        assert!(
-            within(&report).all(|sweep| found.iter().any(|finding| finding["sweep"] == sweep.name))
-        );
+        for sweep in within(&report) {
+            let is_rough = |own: &Value| own["sweep"] == sweep.name && own["rough"].is_string();
+            assert!(found.iter().any(is_rough), "{} has no rough figure", sweep.name);
+        }
+        assert!(sentences(&report).contains("Roughly 3300 GB/s at best."));
         for finding in found {
             assert!(finding["code"] == "unclear" && finding.to_string().contains(why), "{finding}");
         }
@@ -154,9 +156,7 @@ fn a_quiet_point_below_a_noisy_one_is_not_the_peak() {
 
 #[test]
 fn a_cached_doubling_is_not_said_to_halve() {
-    let mut report = misread("still-halves");
-    assert!(sentences(&report).contains("granularity: unclear, since too many points are noisy"));
-    report.sweeps.values_mut().flatten().for_each(|point| point.noisy = false);
+    let report = misread("still-halves");
     assert!(sentences(&report).contains("halves up to stride 32, and a cache may have helped"));
 }
 
@@ -299,5 +299,6 @@ fn copies_both_ways_are_held_against_the_same_copies_in_turn() {
     assert_within(values(&report(vec![3.0]), "both_directions", "gain"), &[(1.33, 1.34)]);
     assert!(sentences(&report(vec![3.0])).contains("overlapping makes them 1.33 times as fast"));
     assert!(sentences(&report(vec![3.9])).contains("overlapping makes no clear difference"));
+    assert!(sentences(&report(vec![2.7, 3.0, 3.3])).contains("both ways at once: unclear"));
     assert!(sentences(&report(vec![1.0, 3.0, 9.0])).contains("both ways at once: unclear"));
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{
     element::Element,
-    findings::{Conclusion, Digest, Evidence, Fact},
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
     operation::Operation,
     plan::{Buffers, Plan, Size},
     point::Point,
@@ -71,31 +71,34 @@ pub struct Peak {
 }
 
 impl Peak {
-    /// From the best of `candidates`, which may be noisy. `kernel` says which kernel a point ran,
-    /// unless it was the user's choice.
+    /// From the best of `candidates`, of which there is at least one. `kernel` says which kernel a
+    /// point ran, unless it was the user's choice.
     pub fn conclude<F: Fact>(
         evidence: &Evidence,
         candidates: impl Fn(&Point) -> bool,
         kernel: impl Fn(&Point) -> Option<Operation>,
         fact: fn(Self) -> F,
     ) -> Conclusion {
-        let unclear = |why| Conclusion::unclear("The memory's peak", why);
+        let about = "The memory's peak";
         let all: Vec<_> = evidence.all.iter().filter(|point| candidates(point)).collect();
         if all.iter().any(|point| point.cached) {
-            return unclear("the arrays are small enough for a cache to help");
+            return Conclusion::unclear(about, "the arrays are small enough for a cache to help");
         }
-        let quiet = evidence.points.iter().filter(|point| candidates(point));
-        let best = quiet.max_by(|a, b| a.gb_per_s.total_cmp(&b.gb_per_s));
-        // A noisy point that is faster still shows that the peak lies elsewhere.
-        let is_top = |best: &&&Point| all.iter().all(|other| other.gb_per_s < 1.05 * best.gb_per_s);
-        let Some(point) = best.filter(is_top) else { return unclear(evidence.disturbance()) };
-        let kernel = kernel(point);
-        let rate = significant(point.gb_per_s);
-        let message = match kernel {
-            Some(kernel) => format!("Memory peaks at {rate} GB/s, in the {kernel} kernel."),
-            None => format!("At stride 1, this kernel gets {rate} GB/s from memory."),
-        };
-        Conclusion::found(fact(Self { gb_per_s: point.gb_per_s, kernel }), message)
+        let fastest = all.iter().map(|point| point.gb_per_s).fold(0.0, f64::max);
+        let steady = evidence.points.iter().filter(|point| candidates(point));
+        let best = steady.max_by(|a, b| a.gb_per_s.total_cmp(&b.gb_per_s));
+        // An unsteady point that is faster still shows that the peak lies elsewhere.
+        let found = best.filter(|best| fastest < 1.05 * best.gb_per_s).ok_or(NOISY).map(|point| {
+            let kernel = kernel(point);
+            let rate =
+                format!("{} GB/s{}", significant(point.gb_per_s), Estimate::rate(point).ends());
+            let message = match kernel {
+                Some(kernel) => format!("Memory peaks at {rate}, in the {kernel} kernel."),
+                None => format!("At stride 1, this kernel gets {rate} from memory."),
+            };
+            Conclusion::found(fact(Self { gb_per_s: point.gb_per_s, kernel }), message)
+        });
+        evidence.answer(about, format!("{} GB/s at best", roughly(fastest)), found)
     }
 
     pub fn digest(&self) -> Digest {

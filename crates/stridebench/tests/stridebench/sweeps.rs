@@ -304,6 +304,7 @@ fn a_live_run_fits_a_terminal_and_closes_with_its_summary() {
     assert!(SWEEPS.iter().all(|sweep| summary.contains(&format!("\n{sweep} "))), "{summary}");
     let alone = run("--size 16KiB --strides 1 --summary").go();
     assert!(alone.exits(0).stdout.starts_with("Summary of 0:0"), "{}", alone.stdout);
+    alone.complains("next: ").ensure(!alone.stdout.contains("next: "), "a pipe gets only results");
 }
 
 #[test]
@@ -325,10 +326,12 @@ fn a_failure_that_is_not_about_size_shrinks_nothing_and_spoils_only_its_own_rows
 }
 
 #[test]
-fn a_busy_device_is_said_to_be_before_the_first_point_and_yields_no_finding() {
-    let outcome = run("stream --size 64KiB --json").faults("timer zero; turns").go();
-    let result = outcome.exits(0).complains("seems busy").result();
-    assert_eq!(result["methods"]["stream"]["busy"], true);
+fn a_busy_device_is_said_to_be_before_the_first_point_and_yields_only_rough_figures() {
+    let outcome = run("--strides 1,2 --size 64KiB --json").faults("timer zero; turns").go();
+    let result = outcome.exits(0).complains("seems busy").complains("run this again").result();
+    assert_eq!(result["methods"]["stride"]["busy"], true);
+    let cost = &result["findings"][1];
+    assert!(cost["code"] == "unclear" && cost["rough"].to_string().contains("GB/s"), "{cost}");
     let cut_short = run("--size 64KiB").faults("timer zero; turns; crash clCreateBuffer 2").go();
     cut_short.exits(3).complains("seems busy");
 }

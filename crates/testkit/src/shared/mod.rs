@@ -83,7 +83,10 @@ impl Subject {
 
     /// The name of every command in the help, the built-in ones too.
     fn commands(&self) -> Vec<String> {
-        let mut rows = Self::help_rows(&self.ask("--help").stdout, "default)");
+        let help = self.ask("--help").stdout.clone();
+        let listed = help.split("\n\n").nth(1).unwrap().lines();
+        let mut rows: Vec<_> =
+            listed.filter_map(|row| row.strip_prefix("  ")).map(String::from).collect();
         let builtins = rows.pop().unwrap();
         rows.extend(builtins.split(", ").map(String::from));
         rows.iter().map(|row| row.split(' ').next().unwrap().into()).collect()

@@ -1,4 +1,9 @@
 //! The OpenCL loader library, opened at first use, or without that feature linked as usual.
+//!
+//! `ocl` links `-lOpenCL`. Left at that, a tool would not build without OpenCL's development package,
+//! nor print its help without the loader. So `build.rs` writes an empty library of that name, and
+//! `symbols` defines every `cl*` function as a forwarder, which finds the real one at its first call.
+//! On Linux it looks first among the libraries already loaded, so that a preloaded driver works.
 
 #[cfg(dynamic_loader)]
 mod forward;

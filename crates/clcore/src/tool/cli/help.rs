@@ -1,8 +1,9 @@
 //! The text of `--help`.
 
-use super::{COMMON, Command, DEVICE, Flag, JSON, Tool};
+use super::{COMMON, Command, DEVICE, Flag, HELP, JSON, Tool};
 
 const SCREEN_LINES: usize = 40;
+const SCREEN_COLUMNS: usize = 80;
 
 fn row(left: &str, right: &str) -> String {
     format!("  {left:<24} {right}\n")
@@ -10,6 +11,18 @@ fn row(left: &str, right: &str) -> String {
 
 fn rows<'a>(flags: impl Iterator<Item = &'a Flag>) -> String {
     flags.map(|flag| row(&flag.synopsis(), flag.help)).collect()
+}
+
+/// The flags without their meanings, as many on a line as fit.
+fn names<'a>(flags: impl Iterator<Item = &'a Flag>) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for name in flags.map(Flag::synopsis) {
+        match lines.last_mut().filter(|line| line.len() + 2 + name.len() <= SCREEN_COLUMNS) {
+            Some(line) => *line += &format!("; {name}"),
+            None => lines.push(format!("  {name}")),
+        }
+    }
+    lines.join("\n") + "\n"
 }
 
 impl Flag {
@@ -42,14 +55,18 @@ impl Tool {
         if whole.lines().count() <= SCREEN_LINES {
             return whole;
         }
-        // A long list of commands leaves one line for the lesser flags, which each command's own
-        // help explains, and room for as many examples as fit.
-        let chief = [DEVICE, JSON];
-        let lesser = COMMON.iter().filter(|flag| !chief.contains(flag)).map(Flag::synopsis);
-        let flags = rows(command.flags.iter().chain(&chief))
-            + &format!("  {}\n", Vec::from_iter(lesser).join("; "));
-        let room = SCREEN_LINES.saturating_sub(assemble(&flags, &[]).lines().count());
-        assemble(&flags, &examples[..room.max(1).min(examples.len())])
+        // A long help only names the lesser flags, and has as many examples as fit. The tool's help
+        // may count its default command's flags among those, since that command's help explains them.
+        let explaining = |explained: &[Flag]| {
+            let lesser = command.flags.iter().chain(&COMMON).filter(|own| !explained.contains(own));
+            rows(explained.iter()) + &names(lesser)
+        };
+        let room = |flags: &str| SCREEN_LINES.saturating_sub(assemble(flags, &[]).lines().count());
+        let mut flags = explaining(&[&command.flags[..], &[DEVICE, JSON]].concat());
+        if named.is_none() && room(&flags) == 0 {
+            flags = explaining(&[DEVICE, JSON, HELP]);
+        }
+        assemble(&flags, &examples[..room(&flags).max(1).min(examples.len())])
     }
 
     fn usage(&self, command: &Command) -> String {
@@ -58,13 +75,20 @@ impl Tool {
     }
 
     fn overview(&self) -> String {
-        let mut text = format!("{}\nUsage: {} [COMMAND] [FLAGS]\n", self.about, self.name);
-        text += "\nCommands (the first is the default):\n";
-        text.extend(self.commands.iter().map(|command| row(&command.synopsis(), command.about)));
+        let (name, default) = (self.name, self.commands[0].name);
+        let mut text = format!(
+            "{}\nUsage: {name} [COMMAND] [FLAGS]; the default command is {default}\n\n",
+            self.about
+        );
+        for group in self.commands.chunk_by(|a, b| a.question == b.question) {
+            text += &format!("{}\n", group[0].question.unwrap_or("Commands:"));
+            text.extend(group.iter().map(|command| row(&command.synopsis(), command.about)));
+        }
         // The built-in commands share a line, so that the help stays within one screen.
         let builtins: Vec<_> = self.builtins().map(Command::synopsis).collect();
         if !builtins.is_empty() {
-            text += &format!("  {}\n", builtins.join(", "));
+            let heading = self.commands[0].question.map_or("", |_| "Where do I learn more?\n");
+            text += &format!("{heading}  {}\n", builtins.join(", "));
         }
         text
     }

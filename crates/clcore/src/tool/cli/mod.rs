@@ -37,11 +37,13 @@ impl<M> Table<M> {
         Self { name, version, about, modes: Vec::new(), commands: Vec::new() }
     }
 
-    /// Adds a command. The first one runs when none is named.
+    /// Adds a command, after the others that answer its question. The first one runs when none is named.
     #[must_use]
     pub fn command(mut self, mode: M, command: Command) -> Self {
-        self.modes.push(mode);
-        self.commands.push(command);
+        let last_alike = self.commands.iter().rposition(|own| own.question == command.question);
+        let place = last_alike.map_or(self.commands.len(), |last| last + 1);
+        self.modes.insert(place, mode);
+        self.commands.insert(place, command);
         self
     }
 
@@ -68,6 +70,7 @@ pub(crate) struct Tool {
 pub struct Command {
     name: &'static str,
     about: &'static str,
+    question: Option<&'static str>,
     operands: &'static str,
     flags: Vec<Flag>,
     examples: &'static [&'static str],
@@ -82,6 +85,7 @@ impl Command {
         Self {
             name,
             about,
+            question: None,
             operands: "",
             flags: Vec::new(),
             examples: &[],
@@ -100,6 +104,11 @@ impl Command {
 
     pub(crate) fn job_types(&self) -> impl Iterator<Item = JobType> {
         self.job_types.iter().copied()
+    }
+
+    /// The user's question that it answers. The help lists the commands under their questions.
+    pub fn answers(self, question: &'static str) -> Self {
+        Self { question: Some(question), ..self }
     }
 
     /// Its operands, as in `LAB FILE...` or `[ITEM]`. The parser counts by this text. Shells

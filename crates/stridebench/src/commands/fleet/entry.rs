@@ -278,7 +278,10 @@ fn of_sweep(sweep: &Sweep, method: &Method, points: &[Point]) -> Result<Vec<Seri
     let method = method.describe(points.iter().any(|point| point.cached));
     let mut series = Vec::new();
     for (name, all) in stretches {
-        let quiet: Vec<_> = all.iter().filter(|point| (sweep.is_quiet)(point)).collect();
+        // Copies are timed on the host, and always vary.
+        let is_quiet =
+            |point: &Point| if is_transfer { point.spread <= 0.25 } else { !point.noisy };
+        let quiet: Vec<_> = all.iter().filter(|point| is_quiet(point)).collect();
         // The few quiet points of a restless run are as likely to be chance.
         if is_busy || quiet.is_empty() || 2 * quiet.len() < all.len() {
             let gap = if is_busy { Gap::Busy } else { Gap::Noisy };

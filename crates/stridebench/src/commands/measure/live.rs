@@ -7,7 +7,10 @@ use clcore::{
     worker::Runner,
 };
 
-use super::worker::{Event, Job};
+use super::{
+    next_step,
+    worker::{Event, Job},
+};
 use crate::{
     bench,
     model::report::{Clock, Method, Report},
@@ -15,11 +18,17 @@ use crate::{
     sweeps::{self, Sweep},
 };
 
-const BUSY: &str = "the device seems busy with other work, so its figures may be too low and \
-                    support no finding";
+const BUSY: &str = "the device seems busy with other work, so its figures are rough and may be \
+                    too low; for findings, stop that work and run this again";
 
 /// Measures each selected device. `reports` gets one for each, also if it did not finish.
-pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report>) -> Result<()> {
+pub fn run(
+    app: &mut App,
+    command: &str,
+    job: &Job,
+    outputs: &Outputs,
+    reports: &mut Vec<Report>,
+) -> Result<()> {
     let view = outputs.view;
     app.for_each_device(|app, runner, device| {
         let preface =
@@ -35,6 +44,12 @@ pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report
             said_busy: false,
         };
         let outcome = recorder.follow(app, runner, device);
+        if outcome.is_ok() {
+            let is_alone = runner.inventory().devices().count() == 1;
+            let flags =
+                if is_alone { String::new() } else { format!(" -d {}", device.identity.id) };
+            app.suggest(next_step::after(&recorder.report, command, &flags));
+        }
         app.record(&recorder.report);
         reports.push(recorder.report);
         outcome

@@ -1,6 +1,7 @@
 //! The commands that run sweeps: one for each sweep, and `all`.
 
 mod live;
+mod next_step;
 mod worker;
 
 use clcore::{
@@ -21,13 +22,15 @@ use crate::{
 pub fn commands() -> impl Iterator<Item = Command> {
     let each = sweeps::ALL.iter().map(|sweep| {
         Command::new(sweep.name, sweep.about)
+            .answers(sweep.question)
             .operands(sweep.input.operands.unwrap_or_default())
             .flags(sweep.input.flags)
             .flags(sweep.input.solo_flags)
             .flags(if sweep.input.operands.is_none() { &[SIZE] } else { &[] })
             .examples(sweep.examples)
     });
-    let all = Command::new("all", "every sweep but pattern").examples(&[
+    let all = Command::new("all", "the whole map: every sweep but pattern");
+    let all = all.answers(sweeps::HOW_FAST).examples(&[
         "stridebench all --summary",
         "stridebench all --json --svg map.svg > map.json",
     ]);
@@ -46,7 +49,7 @@ pub fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
     };
     let outputs = Outputs::read(args, app.page())?;
     let mut reports = Vec::new();
-    let measured = live::run(app, &job, &outputs, &mut reports);
+    let measured = live::run(app, args.command(), &job, &outputs, &mut reports);
     // What was measured before a failure is saved too.
     let saved = outputs.save(app, &reports);
     measured?;

@@ -1,22 +1,32 @@
 //! What every sweep's findings have in common. Each sweep has its own enum of the facts that it
 //! can establish, and finds them by a pure function of its points.
 
+mod estimate;
 pub mod plateaus;
 
 use clcore::{DeviceKind, timing::median};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
+pub use estimate::{Estimate, roughly};
+
 use crate::model::{
-    point::{Key, Point},
+    point::{Key, Point, Unit},
     report::{Finding, Method},
 };
 
+/// Why a finding is unclear, where its points are to blame.
+pub const NOISY: &str = "its points are too noisy";
+const BUSY: &str = "the device was busy with other work";
+/// A point with a wider spread gives no figure by itself, though it may still take part in a
+/// comparison that holds at both ends.
+const STEADY: f64 = 0.25;
+
 /// What a sweep draws its conclusions from.
 pub struct Evidence<'a> {
-    /// The quiet points. Nothing else may support a finding.
+    /// The steady points.
     pub points: Vec<&'a Point>,
-    /// These too, noisy ones included. They may speak against a finding.
+    /// Those and the others.
     pub all: &'a [Point],
     pub method: &'a Method,
     pub device: DeviceKind,
@@ -82,6 +92,14 @@ impl Conclusion {
         Self::new(fact, format!("{about}: unclear, since {why}."))
     }
 
+    /// Adds the figures that an unclear one rests on. They follow the word "roughly".
+    #[must_use]
+    pub fn with_rough(mut self, figures: String) -> Self {
+        self.message += &format!(" Roughly {figures}.");
+        self.fact.insert("rough".into(), figures.into());
+        self
+    }
+
     fn new(fact: Value, message: String) -> Self {
         Self { fact: serde_json::from_value(fact).expect("a tagged fact is an object"), message }
     }
@@ -91,11 +109,18 @@ impl Conclusion {
     }
 }
 
+/// Whether noise, or other work on the device, is why `finding` is unclear.
+pub fn is_disturbed(finding: &Finding) -> bool {
+    finding.message.contains(NOISY) || finding.message.contains(BUSY)
+}
+
 /// Reads a saved finding back as an `F`. One from a later version is shown by its sentence.
 pub fn digest<F: Fact>(finding: &Finding) -> Digest {
     let word = |key| finding.fact.get(key).and_then(Value::as_str);
     if let (Some(UNCLEAR), Some(about)) = (word("code"), word("about")) {
-        return Digest::captioned(format!("{about}: unclear"));
+        let unclear = Digest::captioned(format!("{about}: unclear"));
+        let Some(rough) = word("rough") else { return unclear };
+        return Digest { brief: format!("unclear: roughly {rough}"), ..unclear };
     }
     match F::deserialize(&finding.fact) {
         Ok(fact) => fact.digest(),
@@ -104,40 +129,58 @@ pub fn digest<F: Fact>(finding: &Finding) -> Digest {
 }
 
 impl<'a> Evidence<'a> {
-    /// The quiet point at which `key` is `number`.
+    pub fn new(
+        all: &'a [Point],
+        method: &'a Method,
+        device: DeviceKind,
+        sweeps: &'a [&str],
+    ) -> Self {
+        let points = all.iter().filter(|point| point.spread <= STEADY).collect();
+        Self { points, all, method, device, sweeps }
+    }
+
+    /// What was `found`, unless the device was busy. Beside other work, a point can be steady and
+    /// still far too low.
+    pub fn unless_busy<T, W: Into<String>>(&self, found: Result<T, W>) -> Result<T, String> {
+        if self.method.busy { Err(BUSY.into()) } else { found.map_err(Into::into) }
+    }
+
+    /// What was `found`, or else that `about` is unclear and why, beside the `rough` figures.
+    pub fn answer(
+        &self,
+        about: &str,
+        rough: String,
+        found: Result<Conclusion, impl Into<String>>,
+    ) -> Conclusion {
+        let unclear = |why: String| Conclusion::unclear(about, &why).with_rough(rough);
+        self.unless_busy(found).unwrap_or_else(unclear)
+    }
+
+    /// The point at which `key` is `number`, steady or not.
     pub fn at(&self, key: Key, number: u64) -> Option<&'a Point> {
-        self.points.iter().copied().find(|point| point.number(key) == Some(number))
+        self.all.iter().find(|point| point.number(key) == Some(number))
     }
 
     pub fn typical_spread(&self) -> f64 {
         median(&self.points.iter().map(|point| point.spread).collect::<Vec<_>>())
     }
 
-    /// Whether a point was measured where `key` is `number`, quiet or not.
-    pub fn was_measured(&self, key: Key, number: u64) -> bool {
-        self.all.iter().any(|point| point.number(key) == Some(number))
+    pub fn is_steady(&self, point: &Point) -> bool {
+        self.points.iter().any(|steady| std::ptr::eq(*steady, point))
     }
 
-    pub fn is_quiet(&self, point: &Point) -> bool {
-        self.points.iter().any(|quiet| std::ptr::eq(*quiet, point))
+    /// The figure of `point`, if it is steady.
+    pub fn figure(&self, point: &Point, unit: Unit) -> Result<Estimate, &'static str> {
+        self.is_steady(point).then(|| Estimate::of(point, unit)).ok_or(NOISY)
     }
 
-    pub fn is_mostly_quiet(&self) -> bool {
+    pub fn is_mostly_steady(&self) -> bool {
         2 * self.points.len() > self.all.len()
-    }
-
-    /// Why there are too few quiet points, for a finding that is unclear.
-    pub fn disturbance(&self) -> &'static str {
-        if self.method.busy {
-            "the device was busy with other work"
-        } else {
-            "too many points are noisy"
-        }
     }
 
     /// The end of a sentence about memory, if a cache may have helped.
     pub fn caveat(&self) -> &'static str {
-        let cached = self.points.iter().any(|point| point.cached);
+        let cached = self.all.iter().any(|point| point.cached);
         if cached { ", but a cache may have helped" } else { "" }
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use clcore::{timing::median, units::binary};
 
-use super::Evidence;
-use crate::model::point::{Key, Point};
+use super::{Evidence, NOISY, roughly};
+use crate::model::point::{Key, Point, Unit};
 
 pub const FOOTPRINT: Key = Key::size("footprint_bytes");
 
@@ -44,7 +44,7 @@ pub struct Plateau {
     pub last_bytes: u64,
     /// The largest footprint whose cost is nearer to this plateau than to the next.
     pub capacity_bytes: u64,
-    /// The first quiet footprint that has clearly outgrown it, if noisy ones lie between. Its true
+    /// The first steady footprint that has clearly outgrown it, if noisy ones lie between. Its true
     /// end may then be anywhere up to there.
     pub blurred_until_bytes: Option<u64>,
     /// Whether a run of noisy points before it is long enough to hide another plateau.
@@ -89,7 +89,7 @@ pub fn find(
     }
     if levels.len() < 2 {
         let no_step = "the curve shows no step between two flat stretches";
-        return Err(if evidence.is_mostly_quiet() { no_step } else { evidence.disturbance() });
+        return Err(if evidence.is_mostly_steady() { no_step } else { NOISY });
     }
     let flat_levels = levels.len();
     if rule.ragged_end {
@@ -117,11 +117,21 @@ pub fn find(
     Ok(levels.iter().enumerate().map(plateau).collect())
 }
 
+/// The figures at the two ends of a `curve`, for when its plateaus are unclear.
+pub fn rough_ends(curve: &[Point], unit: Unit) -> String {
+    let ends = curve.first().into_iter().chain(curve.last().filter(|_| curve.len() > 1));
+    let at = |point: &Point| {
+        let size = point.label(FOOTPRINT).unwrap_or_default();
+        format!("{} {} at {size}", roughly(point.figure(unit)), unit.symbol)
+    };
+    Vec::from_iter(ends.map(at)).join(", ")
+}
+
 fn longest_noisy_run(evidence: &Evidence, footprints: Range<u64>) -> usize {
     let within =
         |point: &&Point| point.number(FOOTPRINT).is_some_and(|at| footprints.contains(&at));
     let points: Vec<_> = evidence.all.iter().filter(within).collect();
-    points.split(|point| evidence.is_quiet(point)).map(<[_]>::len).max().unwrap_or(0)
+    points.split(|point| evidence.is_steady(point)).map(<[_]>::len).max().unwrap_or(0)
 }
 
 /// A median of three removes a lone spike and leaves a step where it is.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ADDRESSES, G_OPS_PER_S, SPACE, Space};
 use crate::model::{
-    findings::{Conclusion, Digest, Evidence, Fact},
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
     point::Point,
 };
 
@@ -42,48 +42,49 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
     let of_space = |space| {
         let curve: Vec<_> =
             evidence.all.iter().filter(|point| point.get(SPACE) == Some(space)).collect();
-        let unclear = |why| Conclusion::unclear(&format!("Contention in {space} memory"), why);
-        (!curve.is_empty()).then(|| of_curve(evidence, space, &curve).unwrap_or_else(unclear))
+        let about = format!("Contention in {space} memory");
+        let (&one, others) = curve.split_first()?;
+        let Some(&peak) = others.iter().max_by(|a, b| rate(a).value.total_cmp(&rate(b).value))
+        else {
+            return Some(Conclusion::unclear(&about, "there is only one point"));
+        };
+        let [alone, best] = [one, peak].map(|point| roughly(rate(point).value));
+        let rough = format!("{alone} Gop/s on one {space} address, {best} on many");
+        Some(evidence.answer(&about, rough, of_curve(space, &curve, peak)))
     };
     [Space::Global, Space::Local].into_iter().filter_map(of_space).collect()
 }
 
-fn of_curve(
-    evidence: &Evidence,
-    space: Space,
-    curve: &[&Point],
-) -> Result<Conclusion, &'static str> {
-    let rate = |point: &Point| point.figure(G_OPS_PER_S);
+fn rate(point: &Point) -> Estimate {
+    Estimate::of(point, G_OPS_PER_S)
+}
+
+/// `peak` is the fastest point of `curve` with more than one address.
+fn of_curve(space: Space, curve: &[&Point], peak: &Point) -> Result<Conclusion, &'static str> {
     let addresses = |point: &Point| point.number(ADDRESSES).unwrap_or_default();
-    let &[one, .., last] = curve else { return Err("there is only one point") };
-    let quiet = curve[1..].iter().copied().filter(|point| evidence.is_quiet(point));
-    let peak = quiet.max_by(|a, b| rate(a).total_cmp(&rate(b))).ok_or(evidence.disturbance())?;
-    // A noisy point cannot be the peak, but it can show that the quiet ones missed it.
-    if !evidence.is_quiet(one) || curve[1..].iter().any(|point| rate(point) > ALIKE * rate(peak)) {
-        return Err(evidence.disturbance());
-    }
+    let (one, last) = (curve[0], curve[curve.len() - 1]);
     let slowdown = rate(peak) / rate(one);
-    let [alone, best] = [one, peak].map(|point| significant(rate(point)));
-    let cost = if slowdown < ALIKE {
-        "contention costs next to nothing".into()
+    let [alone, best] = [one, peak].map(|point| significant(rate(point).value));
+    let cost = if slowdown.reaches(ALIKE).ok_or(NOISY)? {
+        format!("contention makes them {:.1}{} times slower", slowdown.value, slowdown.ends())
     } else {
-        format!("contention makes them {slowdown:.1} times slower")
+        "contention costs next to nothing".into()
     };
     let mut message = format!(
         "Atomic additions in {space} memory run at {alone} Gop/s on one address and at {best} over \
          {}: {cost}.",
         addresses(peak)
     );
-    if evidence.is_quiet(last) && ALIKE * rate(last) < rate(peak) {
-        let rate = significant(rate(last));
+    if (rate(peak) / rate(last)).low() > ALIKE {
+        let rate = significant(rate(last).value);
         message += &format!(" Over {} addresses they fall to {rate}.", addresses(last));
     }
     let fact = AtomicsFact::Contention {
         space,
-        one_address_g_ops_per_s: rate(one),
-        peak_g_ops_per_s: rate(peak),
+        one_address_g_ops_per_s: rate(one).value,
+        peak_g_ops_per_s: rate(peak).value,
         peak_addresses: addresses(peak),
-        slowdown,
+        slowdown: slowdown.value,
     };
     Ok(Conclusion::found(fact, message))
 }
@@ -99,7 +100,7 @@ mod tests {
     fn finding(curve: &[(u64, f64)], noisy_at: u64) -> serde_json::Value {
         let point = |&(addresses, rate): &(u64, f64)| {
             let mut point = point_of(8.0 * rate).at(SPACE, Space::Global).at(ADDRESSES, addresses);
-            point.noisy = addresses == noisy_at;
+            point.spread = if addresses == noisy_at { 0.5 } else { 0.0 };
             point.with_figure(G_OPS_PER_S, rate)
         };
         findings_of(&SWEEP, &curve.iter().map(point).collect::<Vec<_>>()).remove(0)
@@ -118,8 +119,11 @@ mod tests {
     }
 
     #[test]
-    fn a_noisy_start_or_peak_leaves_it_unclear() {
-        for unclear in [finding(&H100, 1), finding(&H100, 1 << 20), finding(&H100[..1], 0)] {
+    fn noise_leaves_it_unclear_only_if_the_effect_is_within_it() {
+        assert!(finding(&H100, 1)["message"].to_string().contains("65.4 (44 to 98) times slower"));
+        let small_effect = finding(&[(1, 1.0), (4, 1.3)], 4);
+        assert_eq!(small_effect["rough"], "1.0 Gop/s on one global address, 1.3 on many");
+        for unclear in [small_effect, finding(&H100[..1], 0)] {
             assert_eq!(unclear["code"], "unclear");
         }
     }

@@ -7,7 +7,7 @@ use super::definition::{Axes, Input, Piped, Scale, Sweep};
 use crate::model::{
     findings::digest,
     plan::{Buffers, Plan, Size},
-    point::{Key, Point, Unit},
+    point::{Key, Unit},
     report::words,
 };
 
@@ -26,6 +26,7 @@ words!(Space: Global, Local);
 pub static SWEEP: Sweep = Sweep {
     name: "atomics",
     about: "atomic additions, from one address to many",
+    question: super::WHAT_COST,
     examples: &["stridebench atomics"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),
@@ -43,7 +44,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "atomic additions to random 32-bit counters".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::AtomicsFact>,
 };

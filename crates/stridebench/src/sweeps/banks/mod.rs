@@ -7,7 +7,7 @@ use super::definition::{Axes, Input, Piped, Scale, Sweep};
 use crate::model::{
     findings::digest,
     plan::{Plan, Size},
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
 };
 
 const STRIDE: Key = Key::plain("stride");
@@ -15,6 +15,7 @@ const STRIDE: Key = Key::plain("stride");
 pub static SWEEP: Sweep = Sweep {
     name: "banks",
     about: "local memory by stride: bank conflicts",
+    question: super::WHAT_COST,
     examples: &["stridebench banks"],
     input: Input::NONE,
     plan: |_, _| Plan::on("uint", Size::Fixed(worker::TILE_BYTES)),
@@ -32,7 +33,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "reading local memory, where stride 0 is a broadcast".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::BanksFact>,
 };

@@ -1,12 +1,21 @@
 //! Each level's bandwidth.
 
-use clcore::units::{binary, significant};
+use clcore::{
+    DeviceKind,
+    units::{binary, significant},
+};
 use serde::{Deserialize, Serialize};
 
-use crate::model::findings::{
-    Conclusion, Digest, Evidence, Fact, Level,
-    plateaus::{self, FINE, Plateau},
+use crate::model::{
+    findings::{
+        Conclusion, Digest, Evidence, Fact, Level,
+        plateaus::{self, FINE, Plateau},
+    },
+    point::GB_PER_S,
 };
+
+/// No CPU's first level is smaller. A step before it is a change in the speed of a shared core.
+const SMALLEST_CPU_CACHE_BYTES: u64 = 16 << 10;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -34,9 +43,15 @@ impl Fact for CacheFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
-    match plateaus::find(evidence, &FINE, |point| 1.0 / point.gb_per_s) {
-        Ok(found) => found.iter().map(bandwidth).collect(),
-        Err(why) => vec![Conclusion::unclear("Each level's bandwidth", why)],
+    let is_level = |plateau: &&Plateau| {
+        evidence.device != DeviceKind::Cpu || plateau.capacity_bytes >= SMALLEST_CPU_CACHE_BYTES
+    };
+    match evidence.unless_busy(plateaus::find(evidence, &FINE, |point| 1.0 / point.gb_per_s)) {
+        Ok(found) => found.iter().filter(is_level).map(bandwidth).collect(),
+        Err(why) => {
+            let rough = plateaus::rough_ends(evidence.all, GB_PER_S);
+            vec![Conclusion::unclear("Each level's bandwidth", &why).with_rough(rough)]
+        }
     }
 }
 

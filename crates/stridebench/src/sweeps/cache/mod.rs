@@ -7,12 +7,13 @@ use super::definition::{Axes, Input, Piped, Scale, Sweep};
 use crate::model::{
     findings::{digest, plateaus::FOOTPRINT},
     plan::{Buffers, Plan, Size},
-    point::{GB_PER_S, Point},
+    point::GB_PER_S,
 };
 
 pub static SWEEP: Sweep = Sweep {
     name: "cache",
     about: "bandwidth by footprint, up to --size",
+    question: super::HOW_FAST,
     examples: &["stridebench cache --csv"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),
@@ -30,7 +31,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "reading one footprint over and over".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::CacheFact>,
 };

@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::IN_FLIGHT;
 use crate::model::{
-    findings::{Conclusion, Digest, Evidence, Fact},
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
     point::NANOSECONDS,
 };
 
 /// The bus counts as full at this share of the curve's highest rate.
 const FULL: f64 = 0.9;
+/// At the worst ends of the noise, it must still reach this share.
+const NEARLY_FULL: f64 = 0.75;
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "snake_case")]
@@ -31,32 +33,28 @@ impl Fact for FlightFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
-    vec![saturation(evidence).unwrap_or_else(|why| Conclusion::unclear("What fills the bus", why))]
+    let highest = evidence.all.iter().map(|point| point.gb_per_s).fold(0.0, f64::max);
+    let rough = format!("{} GB/s at most from dependent loads", roughly(highest));
+    vec![evidence.answer("What fills the bus", rough, saturation(evidence, highest))]
 }
 
-fn saturation(evidence: &Evidence) -> Result<Conclusion, &'static str> {
+fn saturation(evidence: &Evidence, highest: f64) -> Result<Conclusion, &'static str> {
     let curve = evidence.all;
     if curve.iter().any(|point| point.cached) {
         return Err("the table is small enough for a cache to help");
     }
-    let highest = curve.iter().map(|point| point.gb_per_s).fold(0.0, f64::max);
     let knee = curve.iter().position(|point| point.gb_per_s >= FULL * highest).unwrap_or(0);
     let (lightest, full) = (&curve[0], &curve[knee]);
-    if ![lightest, &curve[knee.saturating_sub(1)], full]
-        .iter()
-        .all(|point| evidence.is_quiet(point))
-    {
-        return Err(evidence.disturbance());
-    }
     if knee + 1 == curve.len() {
         return Err("the rate still rises at the heaviest load");
     }
     if knee == 0 {
         return Err("the lightest load already gives the highest rate");
     }
-    // Only a quiet point beyond the knee shows that the curve has levelled off.
-    if !curve[knee + 1..].iter().any(|point| evidence.is_quiet(point)) {
-        return Err(evidence.disturbance());
+    let share_of = |point| Estimate::rate(full) / Estimate::rate(point);
+    let is_full = curve.iter().all(|other| share_of(other).low() >= NEARLY_FULL);
+    if !(is_full && evidence.is_steady(lightest) && evidence.is_steady(full)) {
+        return Err(NOISY);
     }
     let in_flight_bytes = full.number(IN_FLIGHT).unwrap_or_default();
     let [latency_ns, unloaded_latency_ns] = [full, lightest].map(|point| point.figure(NANOSECONDS));
@@ -95,7 +93,7 @@ mod tests {
     fn finding(curve: &[(u64, f64)], noisy_at: u64) -> serde_json::Value {
         let point = |&(bytes, rate): &(u64, f64)| {
             let mut point = point_of(rate).at(IN_FLIGHT, bytes);
-            point.noisy = bytes == noisy_at;
+            point.spread = if bytes == noisy_at { 0.4 } else { 0.06 };
             point.with_figure(NANOSECONDS, bytes as f64 / rate)
         };
         findings_of(&SWEEP, &curve.iter().map(point).collect::<Vec<_>>()).remove(0)
@@ -111,8 +109,8 @@ mod tests {
     }
 
     #[test]
-    fn a_curve_without_a_quiet_knee_is_unclear() {
-        for noisy_at in [67_584, 1_622_016, 2_162_688, 4_325_376] {
+    fn a_knee_that_noise_could_move_is_unclear() {
+        for noisy_at in [67_584, 2_162_688, 4_325_376] {
             assert_eq!(finding(&H100, noisy_at)["code"], "unclear");
         }
         assert!(finding(&H100[..3], 0)["message"].as_str().unwrap().contains("still rises"));

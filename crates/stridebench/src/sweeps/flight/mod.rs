@@ -9,7 +9,7 @@ use crate::{
     model::{
         findings::digest,
         plan::{Plan, Size},
-        point::{GB_PER_S, Key, Point},
+        point::{GB_PER_S, Key},
     },
 };
 
@@ -18,6 +18,7 @@ const IN_FLIGHT: Key = Key::size("in_flight_bytes");
 pub static SWEEP: Sweep = Sweep {
     name: "flight",
     about: "bandwidth and latency by the bytes in flight",
+    question: super::WHAT_COST,
     examples: &["stridebench flight --csv"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(shuffled::buffers(limits))),
@@ -35,7 +36,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "chains of loads that each wait for the last".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::FlightFact>,
 };

@@ -3,9 +3,9 @@
 use clcore::units::{binary, significant};
 use serde::{Deserialize, Serialize};
 
-use super::{Access, IN_ORDER, IN_ORDER_NOISY, KERNEL, ROW};
+use super::{Access, IN_ORDER, IN_ORDER_SPREAD, KERNEL, ROW};
 use crate::model::{
-    findings::{Conclusion, Digest, Evidence, Fact},
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
     point::Point,
 };
 
@@ -40,32 +40,37 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
     let of_kernel = |kernel| {
         let curve: Vec<_> =
             evidence.all.iter().filter(|point| point.get(KERNEL) == Some(kernel)).collect();
-        let unclear = |why| Conclusion::unclear(&format!("What random {kernel}s cost"), why);
-        (!curve.is_empty()).then(|| of_curve(evidence, kernel, &curve).unwrap_or_else(unclear))
+        let (&smallest, &largest) = (curve.first()?, curve.last()?);
+        let [few, many] = [smallest, largest].map(|point| (roughly(point.gb_per_s), size(point)));
+        let rough = format!("{} GB/s in {kernel}s of {}, {} at {}", few.0, few.1, many.0, many.1);
+        let about = format!("What random {kernel}s cost");
+        Some(evidence.answer(&about, rough, of_curve(kernel, &curve)))
     };
     [Access::Read, Access::Write].into_iter().filter_map(of_kernel).collect()
 }
 
-fn of_curve(
-    evidence: &Evidence,
-    kernel: Access,
-    curve: &[&Point],
-) -> Result<Conclusion, &'static str> {
+fn size(point: &Point) -> String {
+    point.label(ROW).unwrap_or_default()
+}
+
+fn of_curve(kernel: Access, curve: &[&Point]) -> Result<Conclusion, &'static str> {
     let (smallest, largest) = (curve[0], curve[curve.len() - 1]);
     if smallest.cached {
         return Err("the table is small enough for a cache to help");
     }
-    let in_order: f64 = smallest.get(IN_ORDER).ok_or("there is no rate in order to go by")?;
-    let last_short = curve.iter().rposition(|point| point.gb_per_s < NEARLY * in_order);
-    let first_free = curve.get(last_short.map_or(0, |index| index + 1)).copied();
-    let cited = [Some(smallest), Some(largest), last_short.map(|index| curve[index]), first_free];
-    if smallest.get(IN_ORDER_NOISY) != Some(false)
-        || !cited.into_iter().flatten().all(|point| evidence.is_quiet(point))
-    {
-        return Err(evidence.disturbance());
+    let (in_order, spread) = (smallest.get(IN_ORDER).zip(smallest.get(IN_ORDER_SPREAD)))
+        .ok_or("there is no rate in order to go by")?;
+    let keeps_up =
+        |point: &Point| (Estimate::rate(point) / Estimate::new(in_order, spread)).reaches(NEARLY);
+    let last_short = curve.iter().rposition(|point| keeps_up(point) != Some(true));
+    if last_short.is_some_and(|index| keeps_up(curve[index]).is_none()) {
+        return Err(NOISY);
     }
-    let size = |point: &Point| point.label(ROW).unwrap_or_default();
-    let rate = |point: &Point| format!("{} GB/s at {}", significant(point.gb_per_s), size(point));
+    let first_free = curve.get(last_short.map_or(0, |index| index + 1)).copied();
+    let rate = |point: &Point| {
+        let ends = Estimate::rate(point).ends();
+        format!("{} GB/s{ends} at {}", significant(point.gb_per_s), size(point))
+    };
     let bar = format!("{:.0}% of the {} GB/s in order", 100.0 * NEARLY, significant(in_order));
     let verdict = match first_free {
         Some(point) => format!("Order stops mattering from {}, where they pass {bar}", size(point)),
@@ -92,7 +97,7 @@ mod tests {
     fn reads(rates: [f64; 9], in_order: f64) -> Vec<Point> {
         let point = |(n, rate)| {
             let point = point_of(rate).at(KERNEL, Access::Read).at(ROW, 4 << n);
-            point.at(IN_ORDER, in_order).at(IN_ORDER_NOISY, false)
+            point.at(IN_ORDER, in_order).at(IN_ORDER_SPREAD, 0.0)
         };
         rates.into_iter().enumerate().map(point).collect()
     }
@@ -118,11 +123,12 @@ mod tests {
             spoil(&mut points[index]);
             findings_of(&SWEEP, &points)[0]["code"].clone()
         };
-        for cited in [0, 4, 5, 8] {
-            assert_eq!(code(cited, |point| point.noisy = true), "unclear");
+        for at_the_bar in [4, 5, 8] {
+            assert_eq!(code(at_the_bar, |point| point.spread = 0.06), "random_rows");
+            assert_eq!(code(at_the_bar, |point| point.spread = 0.3), "unclear");
         }
-        assert_eq!(code(2, |point| point.noisy = true), "random_rows");
+        assert_eq!(code(0, |point| point.spread = 0.3), "random_rows");
         assert_eq!(code(0, |point| point.cached = true), "unclear");
-        assert_eq!(code(0, |point| *point = point.clone().at(IN_ORDER_NOISY, true)), "unclear");
+        assert_eq!(code(0, |point| *point = point.clone().at(IN_ORDER_SPREAD, 0.3)), "unclear");
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     model::{
         findings::digest,
         plan::{Plan, Size},
-        point::{GB_PER_S, Key, Point},
+        point::{GB_PER_S, Key},
         report::words,
     },
 };
@@ -19,12 +19,14 @@ const ROW: Key = Key::size("row_bytes");
 /// What the same kernel gives on the same table without the shuffle, and whether that was noisy.
 const IN_ORDER: Key = Key::plain("in_order_gb_per_s");
 const IN_ORDER_NOISY: Key = Key::plain("in_order_noisy");
+const IN_ORDER_SPREAD: Key = Key::plain("in_order_spread");
 
 words!(Access: Read, Write);
 
 pub static SWEEP: Sweep = Sweep {
     name: "gather",
     about: "random rows of 4 to 1024 bytes, read and written",
+    question: super::WHAT_COST,
     examples: &["stridebench gather --size 1GiB"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(shuffled::buffers(limits))),
@@ -42,7 +44,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "reading and writing a table's rows in a random order".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::GatherFact>,
 };

@@ -2,7 +2,7 @@
 
 use clcore::{DeviceKind, Grid, Kernel, Launched, Result, random};
 
-use super::{Access, IN_ORDER, IN_ORDER_NOISY, KERNEL, ROW};
+use super::{Access, IN_ORDER, IN_ORDER_NOISY, IN_ORDER_SPREAD, KERNEL, ROW};
 use crate::{
     bench::{
         Bench,
@@ -54,7 +54,8 @@ pub fn measure(run: &Run) -> Result<()> {
                 .at(ROW, row_bytes)
                 .at(TABLE_BYTES, table.bytes())
                 .at(IN_ORDER, in_order.gb_per_s)
-                .at(IN_ORDER_NOISY, in_order.noisy);
+                .at(IN_ORDER_NOISY, in_order.noisy)
+                .at(IN_ORDER_SPREAD, in_order.spread);
             run.emit(point.with_cached(table.may_be_cached()), 2 * ROW_BYTES.len());
         }
     }

@@ -4,7 +4,10 @@ use clcore::units::significant;
 use serde::{Deserialize, Serialize};
 
 use super::{ORDER, Order};
-use crate::model::findings::{Conclusion, Digest, Evidence, Fact};
+use crate::model::{
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
+    point::Point,
+};
 
 /// Two orders within this factor are alike.
 const ALIKE: f64 = 1.1;
@@ -24,23 +27,27 @@ impl Fact for ImageFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
-    vec![rates(evidence)]
+    let about = "An image's speed";
+    let by = |order| evidence.all.iter().find(|point| point.get(ORDER) == Some(order));
+    let (Some(rows), Some(columns)) = (by(Order::Rows), by(Order::Columns)) else {
+        return vec![Conclusion::unclear(about, "only one order was measured")];
+    };
+    let [by_rows, by_columns] = [rows.gb_per_s, columns.gb_per_s].map(roughly);
+    let rough = format!("{by_rows} GB/s by rows, {by_columns} by columns");
+    vec![evidence.answer(about, rough, rates(evidence, rows, columns))]
 }
 
-fn rates(evidence: &Evidence) -> Conclusion {
-    let about = "An image's speed";
-    let quiet = |order| evidence.points.iter().find(|point| point.get(ORDER) == Some(order));
-    let (Some(rows), Some(columns)) = (quiet(Order::Rows), quiet(Order::Columns)) else {
-        let is_whole = evidence.all.len() >= 2;
-        let why = if is_whole { evidence.disturbance() } else { "only one order was measured" };
-        return Conclusion::unclear(about, why);
+fn rates(evidence: &Evidence, rows: &Point, columns: &Point) -> Result<Conclusion, &'static str> {
+    let lead = |a, b| Estimate::rate(a) / Estimate::rate(b);
+    let slower =
+        |name, by: Estimate| format!("{name} are {:.1}{} times slower", by.value, by.ends());
+    let verdict = match (lead(rows, columns).reaches(ALIKE), lead(columns, rows).reaches(ALIKE)) {
+        (Some(true), _) => slower("columns", lead(rows, columns)),
+        (_, Some(true)) => slower("rows", lead(columns, rows)),
+        (Some(false), Some(false)) => "the order hardly matters".into(),
+        _ => return Err(NOISY),
     };
-    let verdict = match rows.gb_per_s / columns.gb_per_s {
-        ratio if ratio > ALIKE => format!("columns are {ratio:.1} times slower"),
-        ratio if ratio < 1.0 / ALIKE => format!("rows are {:.1} times slower", 1.0 / ratio),
-        _ => "the order hardly matters".into(),
-    };
-    Conclusion::found(
+    Ok(Conclusion::found(
         ImageFact::ImageRead {
             rows_gb_per_s: rows.gb_per_s,
             columns_gb_per_s: columns.gb_per_s,
@@ -52,13 +59,13 @@ fn rates(evidence: &Evidence) -> Conclusion {
             significant(columns.gb_per_s),
             evidence.caveat()
         ),
-    )
+    ))
 }
 
 #[cfg(test)]
 mod tests {
     use super::{super::SWEEP, *};
-    use crate::{model::point::Point, sweeps::testing::findings_of};
+    use crate::sweeps::testing::findings_of;
 
     fn at(order: Order, gb_per_s: f64) -> Point {
         Point::new(1_000_000_000, vec![1.0 / gb_per_s]).at(ORDER, order)
@@ -84,7 +91,9 @@ mod tests {
         let mut points = [at(Order::Rows, 9.0), at(Order::Columns, 3.0).with_cached(true)];
         assert!(sentence(&points).ends_with("but a cache may have helped."));
         assert!(sentence(&points[..1]).contains("unclear, since only one order"));
-        points[1].noisy = true;
-        assert!(sentence(&points).contains("unclear, since too many points are noisy"));
+        points[1].spread = 0.5;
+        assert!(sentence(&points).contains("columns are 3.0 (2.0 to 4.5) times slower"));
+        points[1].spread = 2.0;
+        assert!(sentence(&points).ends_with("noisy. Roughly 9.0 GB/s by rows, 3.0 by columns."));
     }
 }

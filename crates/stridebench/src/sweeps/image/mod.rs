@@ -12,7 +12,7 @@ use super::{
 use crate::model::{
     findings::digest,
     plan::{Buffers, Plan, Size},
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
     report::words,
 };
 
@@ -28,6 +28,7 @@ const MOST_BYTES: u64 = 32 << 30;
 pub static SWEEP: Sweep = Sweep {
     name: "image",
     about: "a large image, by rows and by columns",
+    question: super::WHAT_COST,
     examples: &["stridebench image --size 1GiB"],
     input: Input::NONE,
     plan,
@@ -45,7 +46,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "reading every pixel of an image of four 32-bit channels".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::ImageFact>,
 };

@@ -11,6 +11,7 @@ use crate::model::{
     findings::{
         Conclusion, Digest, Evidence, Fact, Level,
         plateaus::{self, FINE, FOOTPRINT, Plateau, Rule},
+        roughly,
     },
     point::{NANOSECONDS, Point},
 };
@@ -113,29 +114,41 @@ impl Fact for LatencyFact {
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
     // Local memory comes after the curve, and is no level of it.
     let (curve, local) = evidence.all.split_at(evidence.all.partition_point(|p| !is_local(p)));
-    let points = evidence.points.iter().copied().filter(|point| !is_local(point)).collect();
+    // A cache's size hangs on single points, so those must be quiet. Beyond a CPU's caches there is
+    // only one latency left to find, and steady points will do.
+    let largest_cache = evidence.method.beyond_cache_bytes / 4;
+    let counts = |point: &&Point| {
+        let is_beyond = point.number(FOOTPRINT) > Some(largest_cache);
+        !point.noisy || (evidence.device == DeviceKind::Cpu && is_beyond)
+    };
+    let points = evidence.points.iter().copied().filter(|p| !is_local(p)).filter(counts).collect();
     let mut conclusions = levels(&Evidence { points, all: curve, ..*evidence });
     conclusions.extend(local.first().map(|point| local_latency(evidence, point)));
     conclusions
 }
 
 fn local_latency(evidence: &Evidence, point: &Point) -> Conclusion {
-    if !evidence.is_quiet(point) {
-        return Conclusion::unclear("Local memory's latency", evidence.disturbance());
-    }
-    let latency_ns = point.figure(NANOSECONDS);
     let on_cpu = evidence.device == DeviceKind::Cpu;
     let remark = if on_cpu { "; on a CPU it is ordinary cached memory" } else { "" };
-    let message = format!("Local memory answers in {} ns{remark}.", significant(latency_ns));
-    Conclusion::found(LatencyFact::LocalLatency { latency_ns }, message)
+    let found = evidence.figure(point, NANOSECONDS).map(|latency| {
+        let (time, ends) = (significant(latency.value), latency.ends());
+        let message = format!("Local memory answers in {time} ns{ends}{remark}.");
+        Conclusion::found(LatencyFact::LocalLatency { latency_ns: latency.value }, message)
+    });
+    let rough = format!("{} ns in local memory", roughly(point.figure(NANOSECONDS)));
+    evidence.answer("Local memory's latency", rough, found)
 }
 
 fn levels(evidence: &Evidence) -> Vec<Conclusion> {
     let on_gpu = evidence.device == DeviceKind::Gpu;
     let rule = if on_gpu { &FINE } else { &COARSE };
-    let found = match plateaus::find(evidence, rule, |point| point.figure(NANOSECONDS)) {
+    let found = plateaus::find(evidence, rule, |point| point.figure(NANOSECONDS));
+    let found = match evidence.unless_busy(found) {
         Ok(found) => found,
-        Err(why) => return vec![Conclusion::unclear("The cache levels", why)],
+        Err(why) => {
+            let rough = plateaus::rough_ends(evidence.all, NANOSECONDS);
+            return vec![Conclusion::unclear("The cache levels", &why).with_rough(rough)];
+        }
     };
     let memory = found.iter().position(|plateau| plateau.is_flat && is_memory(evidence, plateau));
     let outermost = memory.unwrap_or(found.len() - 1);
@@ -153,7 +166,11 @@ fn levels(evidence: &Evidence) -> Vec<Conclusion> {
         level += u32::from(!far);
         conclusions.push(match size(evidence, &found[n], level) {
             Ok(size_bytes) => cache_level(&found[n], level, far, size_bytes),
-            Err(why) => Conclusion::unclear(&format!("The size of level {level}"), &why),
+            Err(why) => {
+                let (held, time) = (binary(found[n].capacity_bytes), roughly(found[n].cost));
+                Conclusion::unclear(&format!("The size of level {level}"), &why)
+                    .with_rough(format!("{time} ns in level {level}, up to {held}"))
+            }
         });
     }
     let last = &found[outermost];

@@ -25,6 +25,7 @@ fn is_local(point: &Point) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "latency",
     about: "latency by footprint, up to --size: cache sizes",
+    question: super::HOW_FAST,
     examples: &["stridebench latency --svg caches.svg"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),
@@ -42,7 +43,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "a random pointer chase".into(),
     piped: Piped::ONE_LAUNCH,
     aside,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::LatencyFact>,
 };

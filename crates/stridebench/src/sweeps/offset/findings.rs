@@ -1,10 +1,13 @@
 //! What a misaligned start costs.
 
-use clcore::{timing::median, units::significant};
+use clcore::{timing::quantile, units::significant};
 use serde::{Deserialize, Serialize};
 
 use super::{LAST_OFFSET, OFFSET};
-use crate::model::findings::{Conclusion, Digest, Evidence, Fact};
+use crate::model::{
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
+    point::Point,
+};
 
 /// Even identical points are taken to differ by this much.
 const LEAST_SCATTER: f64 = 0.005;
@@ -27,36 +30,50 @@ impl Fact for OffsetFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
-    let rates = |keep: fn(u64) -> bool| -> Vec<f64> {
-        let kept = evidence.points.iter().filter(|point| point.number(OFFSET).is_some_and(keep));
-        kept.map(|point| point.gb_per_s).collect()
+    let about = "The cost of misalignment";
+    let those = |keep: fn(u64) -> bool| -> Vec<&Point> {
+        evidence.all.iter().filter(|point| point.number(OFFSET).is_some_and(keep)).collect()
     };
-    let aligned_rates = rates(|offset| offset % LAST_OFFSET == 0);
-    let odd_rates = rates(|offset| offset % 2 == 1);
-    if !evidence.is_mostly_quiet() || odd_rates.is_empty() || aligned_rates.len() < 2 {
-        let is_whole = evidence.was_measured(OFFSET, LAST_OFFSET);
-        let why = if is_whole { evidence.disturbance() } else { "the curve is too short" };
-        return vec![Conclusion::unclear("The cost of misalignment", why)];
+    let aligned = those(|offset| offset % LAST_OFFSET == 0);
+    let odd = those(|offset| offset % 2 == 1);
+    if odd.is_empty() || aligned.len() < 2 {
+        return vec![Conclusion::unclear(about, "the curve is too short")];
     }
-    let aligned = median(&aligned_rates);
-    let odd = median(&odd_rates);
-    let loss = 1.0 - odd / aligned;
+    let [at_odd, at_aligned] = [&odd, &aligned].map(|points| roughly(typical(points).value));
+    let rough = format!("{at_odd} GB/s at odd offsets, {at_aligned} aligned");
+    vec![evidence.answer(about, rough, cost(evidence, &aligned, &odd))]
+}
+
+fn typical(points: &[&Point]) -> Estimate {
+    Estimate::typical_rate(points.iter().copied())
+}
+
+fn cost(
+    evidence: &Evidence,
+    aligned_points: &[&Point],
+    odd_points: &[&Point],
+) -> Result<Conclusion, &'static str> {
+    let (aligned, odd) = (typical(aligned_points).value, typical(odd_points));
+    let loss = 1.0 - odd.value / aligned;
     // Odd offsets are all alike to the hardware, so their scatter is the noise between points.
-    let scatter =
-        odd_rates.iter().map(|rate| (rate / odd - 1.0).abs()).fold(LEAST_SCATTER, f64::max);
+    let misses = odd_points.iter().map(|point| (point.gb_per_s / odd.value - 1.0).abs());
+    let scatter = quantile(&Vec::from_iter(misses), 0.9).max(LEAST_SCATTER);
     // There are only two aligned points, so one lucky one must not decide.
-    let effect = if aligned_rates.iter().all(|rate| 1.0 - odd / rate > scatter) {
+    let is_ahead = |point: &&Point| 1.0 - (odd / Estimate::rate(point)).high() > scatter;
+    let effect = if aligned_points.iter().all(is_ahead) {
         format!("costs {:.1}%", 100.0 * loss)
-    } else {
+    } else if evidence.is_mostly_steady() && aligned_points.iter().all(|p| evidence.is_steady(p)) {
         "costs nothing clear".into()
+    } else {
+        return Err(NOISY);
     };
     let message = format!(
         "A misaligned start {effect}: {} GB/s at odd offsets, {} aligned{}.",
-        significant(odd),
+        significant(odd.value),
         significant(aligned),
         evidence.caveat()
     );
-    let fact =
-        OffsetFact::Misalignment { loss, aligned_gb_per_s: aligned, misaligned_gb_per_s: odd };
-    vec![Conclusion::found(fact, message)]
+    let misaligned_gb_per_s = odd.value;
+    let fact = OffsetFact::Misalignment { loss, aligned_gb_per_s: aligned, misaligned_gb_per_s };
+    Ok(Conclusion::found(fact, message))
 }

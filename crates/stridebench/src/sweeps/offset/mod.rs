@@ -10,7 +10,7 @@ use super::{
 };
 use crate::model::{
     findings::digest,
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
 };
 
 const OFFSET: Key = Key::plain("offset");
@@ -20,6 +20,7 @@ const LAST_OFFSET: u64 = 32;
 pub static SWEEP: Sweep = Sweep {
     name: "offset",
     about: "bandwidth by starting element: misalignment",
+    question: super::WHAT_COST,
     examples: &["stridebench offset --type double"],
     input: Input {
         flags: &[TYPE, KERNEL],
@@ -41,7 +42,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: walking::subject,
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::OffsetFact>,
 };

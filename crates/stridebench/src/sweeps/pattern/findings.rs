@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NAME, REUSE, worker::MUCH_REUSE};
 use crate::model::{
-    findings::{Conclusion, Digest, Evidence, Fact},
+    findings::{Conclusion, Digest, Evidence, Fact, NOISY, roughly},
     point::Point,
 };
 
@@ -40,7 +40,12 @@ impl Fact for PatternFact {
 }
 
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
-    let mut conclusions = vec![rates(evidence)];
+    let all = evidence.all.iter().map(|point| point.gb_per_s);
+    let mut ends =
+        [all.clone().fold(f64::MAX, f64::min), all.fold(0.0, f64::max)].map(roughly).to_vec();
+    ends.dedup();
+    let rough = format!("{} GB/s", ends.join(" to "));
+    let mut conclusions = vec![evidence.answer("The patterns' rates", rough, rates(evidence))];
     // These two follow from the pattern itself, or hold whatever the noise.
     let subject = |count: usize| match evidence.all.len() {
         1 => "The pattern".into(),
@@ -68,16 +73,17 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
     conclusions
 }
 
-fn rates(evidence: &Evidence) -> Conclusion {
+fn rates(evidence: &Evidence) -> Result<Conclusion, &'static str> {
     let by_rate = |a: &&&Point, b: &&&Point| a.gb_per_s.total_cmp(&b.gb_per_s);
-    let quiet = evidence.points.iter();
-    let Some((low, high)) = quiet.clone().min_by(by_rate).zip(quiet.max_by(by_rate)) else {
-        return Conclusion::unclear("The patterns' rates", evidence.disturbance());
-    };
+    let steady = evidence.points.iter();
+    let (low, high) = steady.clone().min_by(by_rate).zip(steady.max_by(by_rate)).ok_or(NOISY)?;
     let [slowest, fastest] = [low, high].map(|point| point.label(NAME).unwrap_or_default());
     let [slow, fast] = [low, high].map(|point| significant(point.gb_per_s));
-    let among =
-        if evidence.points.len() < evidence.all.len() { "Of the quiet points, the" } else { "The" };
+    let among = if evidence.points.len() < evidence.all.len() {
+        "Of the steady points, the"
+    } else {
+        "The"
+    };
     let message = match evidence.points.len() {
         1 => format!("{fastest} moves {fast} GB/s{}.", evidence.caveat()),
         _ => format!(
@@ -90,5 +96,5 @@ fn rates(evidence: &Evidence) -> Conclusion {
         fastest,
         fastest_gb_per_s: high.gb_per_s,
     };
-    Conclusion::found(fact, message)
+    Ok(Conclusion::found(fact, message))
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::model::{
     findings::digest,
     plan::{Plan, Size},
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
 };
 
 const NAME: Key = Key::plain("name");
@@ -32,6 +32,7 @@ const LAUNCHES: Key = Key::plain("launches");
 pub static SWEEP: Sweep = Sweep {
     name: "pattern",
     about: "your own gather or scatter, as Spatter takes it",
+    question: super::WHAT_COST,
     examples: &[
         "stridebench pattern --pattern UNIFORM:256:2:NR --count 1000000",
         "stridebench pattern indices.npy --kernel scatter --count 1",
@@ -59,7 +60,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "gathers and scatters of 8-byte elements, each timed over all its launches".into(),
     piped: Piped { legend: |subject, method| legend(subject, "pass", method), ..Piped::ONE_LAUNCH },
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::PatternFact>,
 };

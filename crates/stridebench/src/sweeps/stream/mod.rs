@@ -12,7 +12,7 @@ use super::{
 use crate::model::{
     findings::digest,
     plan::{Buffers, Plan, Size},
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
 };
 
 const KERNEL: Key = Key::plain("kernel");
@@ -32,6 +32,7 @@ pub fn array_bytes(limits: &Limits) -> u64 {
 pub static SWEEP: Sweep = Sweep {
     name: "stream",
     about: "read, write, copy, add, update and more: the peak",
+    question: super::HOW_FAST,
     examples: &["stridebench stream --size 1GiB"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("float", Size::Flexible(Buffers::three_arrays(array_bytes(limits)))),
@@ -49,7 +50,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: walking::subject,
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::StreamFact>,
 };

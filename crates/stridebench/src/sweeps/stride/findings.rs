@@ -7,7 +7,7 @@ use super::STRIDE;
 use crate::{
     model::{
         element::Element,
-        findings::{Conclusion, Digest, Evidence, Fact},
+        findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, roughly},
         point::Point,
     },
     sweeps::{stream, walking::Peak},
@@ -65,72 +65,75 @@ impl Fact for StrideFact {
 pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
     // The stream sweep finds a truer peak.
     let wants_peak =
-        evidence.was_measured(STRIDE, 1) && !evidence.sweeps.contains(&stream::SWEEP.name);
+        evidence.at(STRIDE, 1).is_some() && !evidence.sweeps.contains(&stream::SWEEP.name);
     let is_dense = |point: &Point| point.number(STRIDE) == Some(1);
     let peak = wants_peak.then(|| Peak::conclude(evidence, is_dense, |_| None, StrideFact::Peak));
-    let fetch = granularity(evidence)
+    let fetch = (evidence.unless_busy(granularity(evidence)))
         .unwrap_or_else(|why| Conclusion::unclear("The fetch granularity", &why));
     peak.into_iter().chain(costs(evidence)).chain([fetch]).collect()
 }
 
 fn costs(evidence: &Evidence) -> Option<Conclusion> {
-    let measured = |stride| evidence.was_measured(STRIDE, stride);
-    if !measured(1) || ![2, 8, 32].into_iter().any(measured) {
-        return None;
-    }
-    let slowdown =
-        |stride| Some(evidence.at(STRIDE, 1)?.gb_per_s / evidence.at(STRIDE, stride)?.gb_per_s);
-    let slowdowns = Slowdowns {
-        slowdown_at_2: slowdown(2),
-        slowdown_at_8: slowdown(8),
-        slowdown_at_32: slowdown(32),
+    let dense = evidence.at(STRIDE, 1)?;
+    let points = [2, 8, 32].map(|stride| evidence.at(STRIDE, stride));
+    points.iter().flatten().next()?;
+    let slowdown = |point: &Point| Estimate::rate(dense) / Estimate::rate(point);
+    let left = |point: &Point| (Estimate::rate(point) / Estimate::rate(dense)).times(100.0);
+    let list = |points: &[Option<&Point>], share: fn(Estimate) -> String| {
+        let phrase = |point: &&Point| {
+            format!("{} at stride {}", share(left(point)), point.label(STRIDE).unwrap_or_default())
+        };
+        Vec::from_iter(points.iter().flatten().map(phrase)).join(", ")
     };
-    let shares = slowdowns.shares();
-    if shares.is_empty() {
-        return Some(Conclusion::unclear("The cost of a stride", evidence.disturbance()));
-    }
-    let message = format!(
-        "Of stride 1's useful bandwidth, what is left is {}{}.",
-        shares.join(", "),
-        evidence.caveat()
-    );
-    Some(Conclusion::found(StrideFact::StrideCost(slowdowns), message))
+    let holds = |point: &&Point| {
+        slowdown(point).low() > 1.0 || (evidence.is_steady(dense) && evidence.is_steady(point))
+    };
+    let sure = points.map(|point| point.filter(holds));
+    let found = sure.iter().flatten().next().ok_or(NOISY).map(|_| {
+        let [slowdown_at_2, slowdown_at_8, slowdown_at_32] =
+            sure.map(|point| Some(slowdown(point?).value));
+        let message = format!(
+            "Of stride 1's useful bandwidth, what is left is {}{}.",
+            list(&sure, |left| format!("{:.1}%{}", left.value, left.ends())),
+            evidence.caveat()
+        );
+        let slowdowns = Slowdowns { slowdown_at_2, slowdown_at_8, slowdown_at_32 };
+        Conclusion::found(StrideFact::StrideCost(slowdowns), message)
+    });
+    let shares = list(&points, |left| format!("{}%", roughly(left.value)));
+    let rough = format!("{} GB/s at stride 1, and of that {shares}", roughly(dense.gb_per_s));
+    Some(evidence.answer("The cost of a stride", rough, found))
 }
 
 /// The error is why the fetch size is unclear.
 fn granularity(evidence: &Evidence) -> Result<Conclusion, String> {
     const UNSTEADY: &str = "bandwidth does not halve steadily as the stride doubles";
     let from_memory = |shift| evidence.at(STRIDE, 1u64 << shift).filter(|point| !point.cached);
-    let doublings: Vec<_> = (0..u64::BITS).map_while(from_memory).collect();
+    let doublings: Vec<_> = (0..u64::BITS).map_while(from_memory).map(Estimate::rate).collect();
     // `falls[n]` is the cost of going from stride 2^n to twice that.
-    let falls: Vec<_> =
-        doublings.windows(2).map(|pair| pair[0].gb_per_s / pair[1].gb_per_s).collect();
-    let first_unusable = 1 << doublings.len();
-    let ended_by_noise = evidence.was_measured(STRIDE, first_unusable)
-        && evidence.at(STRIDE, first_unusable).is_none();
+    let falls: Vec<_> = doublings.windows(2).map(|pair| pair[0] / pair[1]).collect();
     if falls.len() < 3 {
-        let needs = "it needs strides 1, 2, 4, 8 and on, over arrays beyond the caches";
-        return Err(if ended_by_noise { evidence.disturbance() } else { needs }.into());
+        return Err("it needs strides 1, 2, 4, 8 and on, over arrays beyond the caches".into());
     }
     // The first doubling is no guide: it also starts the reading of partly written sectors.
-    let last_halving = falls.iter().rposition(|&fall| fall >= HALVES).filter(|&last| last > 0);
+    let last_halving = falls.iter().rposition(|fall| fall.value >= HALVES).filter(|&last| last > 0);
     let knee = last_halving.ok_or(UNSTEADY)? + 1;
-    let Some(&next) = falls.get(knee) else {
-        let beyond = if ended_by_noise {
-            "the next doubling is noisy"
-        } else if evidence.was_measured(STRIDE, first_unusable) {
-            "a cache may have helped the next doubling"
-        } else {
-            "no larger doubling was measured"
+    let Some(next) = falls.get(knee) else {
+        let first_unusable = 1 << doublings.len();
+        let beyond = match evidence.at(STRIDE, first_unusable) {
+            Some(_) => "a cache may have helped the next doubling",
+            None => "no larger doubling was measured",
         };
         return Err(format!("bandwidth halves up to stride {}, and {beyond}", first_unusable / 2));
     };
-    if next * (1.0 + uncertainty(evidence, &falls[1..knee])) >= HALVES {
+    let at_most = next.high().max(next.value * (1.0 + drift(evidence, &falls[1..knee])));
+    if at_most >= HALVES || falls[knee - 1].low() <= next.high() {
         return Err("the bend in the curve is within its noise".into());
     }
-    if falls[..knee].iter().any(|&fall| fall <= 1.2) {
+    if falls[..knee].iter().any(|fall| fall.value <= 1.2) {
         return Err(UNSTEADY.into());
     }
+    let next = next.value;
     let element: Element =
         evidence.method.procedure.element.parse().map_err(|_| "the element's size is not known")?;
     let stride = 1u64 << knee;
@@ -145,7 +148,7 @@ fn granularity(evidence: &Evidence) -> Result<Conclusion, String> {
 /// How far off the ratio of two points may be, judged by their samples and by how far each point
 /// lies from the line between its neighbours. A machine's speed drifts between points too. Where
 /// strides have no neighbours, that drift shows in `halvings`, which should each be 2.
-fn uncertainty(evidence: &Evidence, halvings: &[f64]) -> f64 {
+fn drift(evidence: &Evidence, halvings: &[Estimate]) -> f64 {
     let in_a_row = (evidence.points.windows(3))
         .filter(|three| three[0].number(STRIDE).map(|first| first + 2) == three[2].number(STRIDE))
         .skip(2);
@@ -154,7 +157,7 @@ fn uncertainty(evidence: &Evidence, halvings: &[f64]) -> f64 {
             (three[1].gb_per_s / (three[0].gb_per_s * three[2].gb_per_s).sqrt() - 1.0).abs()
         })
         .collect();
-    let misses: Vec<_> = halvings.iter().map(|fall| (fall / 2.0 - 1.0).abs()).collect();
+    let misses: Vec<_> = halvings.iter().map(|fall| (fall.value / 2.0 - 1.0).abs()).collect();
     // Too few points give NaN, which `max` drops.
     evidence.typical_spread() + (4.0 * median(&kinks)).max(2.0 * median(&misses)).max(0.0)
 }

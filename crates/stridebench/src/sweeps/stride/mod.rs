@@ -20,7 +20,7 @@ use crate::{
     model::{
         findings::digest,
         plan::{Buffers, Plan, Size},
-        point::{GB_PER_S, Key, Point},
+        point::{GB_PER_S, Key},
         report::{Method, MethodName},
     },
 };
@@ -48,6 +48,7 @@ fn is_classic(method: &Method) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "stride",
     about: "bandwidth by stride: coalescing",
+    question: super::HOW_FAST,
     examples: &[
         "stridebench > stride.dat",
         "stridebench --strides 1,2,8-16 --kernel read",
@@ -74,7 +75,6 @@ pub static SWEEP: Sweep = Sweep {
         launches: |method| if is_classic(method) { CLASSIC_LAUNCHES } else { 1 },
     },
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::StrideFact>,
 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ORDER, ORDERS, Order, SPACE, Space};
 use crate::model::{
-    findings::{Conclusion, Digest, Evidence, Fact, plateaus::FOOTPRINT},
+    findings::{Conclusion, Digest, Estimate, Evidence, Fact, NOISY, plateaus::FOOTPRINT, roughly},
     point::Point,
 };
 
@@ -73,21 +73,32 @@ pub fn conclude(evidence: &Evidence) -> Vec<Conclusion> {
 fn of_order(evidence: &Evidence, order: Order) -> Option<Conclusion> {
     let points: Vec<_> = evidence.all.iter().filter(|p| p.get(ORDER) == Some(order)).collect();
     let sizes: BTreeSet<_> = points.iter().filter_map(|point| point.number(FOOTPRINT)).collect();
-    sizes.first()?;
+    let smallest = *sizes.first()?;
     let entries = match order {
         Order::Random => "random entries",
         Order::Neighbours => "neighbouring entries",
         Order::Same => "the same entry",
     };
-    let unclear = |why| Some(Conclusion::unclear(&format!("The space for {entries}"), why));
+    let about = format!("The space for {entries}");
     if points.iter().all(|point| point.get(SPACE) == Some(Space::Global)) {
-        return unclear("only global memory was measured");
+        return Some(Conclusion::unclear(&about, "only global memory was measured"));
     }
+    let rates = (points.iter().filter(|point| point.number(FOOTPRINT) == Some(smallest)))
+        .filter_map(|point| Some(format!("{} {}", roughly(point.gb_per_s), point.label(SPACE)?)));
+    let rates = Vec::from_iter(rates).join(", ");
+    let rough = format!("{rates} (GB/s, {order}, {})", units::binary(smallest));
+    let contests = sizes.iter().map(|&size| Contest::at(evidence, &points, size)).collect();
+    Some(evidence.answer(&about, rough, of_contests(order, entries, contests)))
+}
 
-    let contests: Vec<_> = sizes.iter().map(|&size| Contest::at(evidence, &points, size)).collect();
+fn of_contests(
+    order: Order,
+    entries: &str,
+    contests: Vec<Option<Contest>>,
+) -> Result<Conclusion, &'static str> {
     let undecided = contests.iter().filter(|contest| contest.is_none()).count();
     if 2 * undecided >= contests.len() {
-        return unclear(evidence.disturbance());
+        return Err(NOISY);
     }
     let choices = merged(&contests);
     let pitfall = (contests.into_iter().flatten().filter_map(|contest| contest.pitfall))
@@ -102,7 +113,7 @@ fn of_order(evidence: &Evidence, order: Order) -> Option<Conclusion> {
     if undecided > 0 {
         message += " The other sizes are too noisy to tell.";
     }
-    Some(Conclusion::found(TableFact::TableSpace { order, choices, pitfall }, message))
+    Ok(Conclusion::found(TableFact::TableSpace { order, choices, pitfall }, message))
 }
 
 /// How the spaces compare at one size.
@@ -114,26 +125,27 @@ struct Contest {
 impl Contest {
     /// `None` if noise leaves it open.
     fn at(evidence: &Evidence, points: &[&Point], size: u64) -> Option<Self> {
-        let (quiet, noisy): (Vec<&Point>, Vec<&Point>) = (points.iter())
-            .filter(|point| point.number(FOOTPRINT) == Some(size))
-            .partition(|point| evidence.is_quiet(point));
-        let global = quiet.iter().find(|point| point.get(SPACE) == Some(Space::Global))?;
-        let by_speed = |a: &&&Point, b: &&&Point| a.gb_per_s.total_cmp(&b.gb_per_s);
-        let (slowest, fastest) = (quiet.iter().min_by(by_speed)?, quiet.iter().max_by(by_speed)?);
+        let rivals = points.iter().copied().filter(|point| point.number(FOOTPRINT) == Some(size));
+        let is_global = |point: &&Point| point.get(SPACE) == Some(Space::Global);
+        let global = rivals.clone().find(is_global)?;
+        let others = rivals.filter(|point| !is_global(point));
+        let lead = |a: &Point, b: &Point| Estimate::rate(a) / Estimate::rate(b);
+        let by_speed = |a: &&Point, b: &&Point| a.gb_per_s.total_cmp(&b.gb_per_s);
         let clearly = if evidence.device == DeviceKind::Cpu { CLEARLY_ON_A_CPU } else { CLEARLY };
-        let winner = if fastest.gb_per_s >= clearly * global.gb_per_s { fastest } else { global };
-        // A noisy point cannot win, but it can keep another from winning.
-        let may_beat = |point: &&Point| point.gb_per_s * (1.0 + point.spread);
-        if noisy.iter().any(|point| may_beat(point) >= clearly * winner.gb_per_s) {
+        let ahead = others.clone().filter(|point| lead(point, global).low() >= clearly);
+        let winner = ahead.max_by(by_speed).unwrap_or(global);
+        let mut losers = others.clone().filter(|point| !std::ptr::eq(*point, winner));
+        if losers.any(|point| lead(point, winner).high() >= clearly) {
             return None;
         }
-        let gain = winner.gb_per_s / global.gb_per_s;
-        let slowdown = global.gb_per_s / slowest.gb_per_s;
-        let pitfall = Pitfall { space: slowest.get(SPACE)?, footprint_bytes: size, slowdown };
-        Some(Self {
-            choice: Choice { space: winner.get(SPACE)?, from_bytes: size, to_bytes: size, gain },
-            pitfall: (slowdown >= PITFALL.max(clearly)).then_some(pitfall),
-        })
+        let behind = others.filter(|point| lead(global, point).low() >= PITFALL.max(clearly));
+        let pitfall = behind.min_by(by_speed).and_then(|slowest| {
+            let slowdown = lead(global, slowest).value;
+            Some(Pitfall { space: slowest.get(SPACE)?, footprint_bytes: size, slowdown })
+        });
+        let gain = lead(winner, global).value;
+        let choice = Choice { space: winner.get(SPACE)?, from_bytes: size, to_bytes: size, gain };
+        Some(Self { choice, pitfall })
     }
 }
 
@@ -164,9 +176,8 @@ fn advice(choice: &Choice) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
-    use super::*;
+    use super::{super::SWEEP, *};
+    use crate::sweeps::testing::findings_of;
 
     /// Random lookups at 1 KiB, 4 KiB and so on.
     fn curves(rates: &[(Space, &[f64])]) -> Vec<Point> {
@@ -181,14 +192,7 @@ mod tests {
     }
 
     fn sentences(all: &[Point]) -> String {
-        let method = json!({
-            "name": "default", "type": "uint", "timer": "device", "size_bytes": 0,
-            "beyond_cache_bytes": 0,
-        });
-        let method = &serde_json::from_value(method).unwrap();
-        let points = all.iter().filter(|point| !point.noisy).collect();
-        let evidence = Evidence { points, all, method, device: DeviceKind::Gpu, sweeps: &[] };
-        conclude(&evidence).into_iter().map(|found| found.saved("table").message).collect()
+        findings_of(&SWEEP, all).iter().map(|found| found["message"].as_str().unwrap()).collect()
     }
 
     #[test]
@@ -208,17 +212,22 @@ mod tests {
     }
 
     #[test]
-    fn a_noisy_point_neither_wins_nor_lets_a_slower_one_win() {
+    fn a_size_is_left_open_only_if_noise_could_change_its_winner() {
         let mut points =
             curves(&[(Space::Global, &[10.0; 3]), (Space::Local, &[10.0, 50.0, 10.0])]);
-        points[4].noisy = true;
+        points[4].spread = 0.5;
+        assert!(sentences(&points).contains("local memory at 4 KiB (5.0 times as fast"));
+        points[4].spread = 4.0;
         assert_eq!(
             sentences(&points),
             "Where items read random entries, use global memory at 1 KiB; global memory at 16 KiB. \
              The other sizes are too noisy to tell."
         );
-        points[0].noisy = true;
-        assert!(sentences(&points).contains("unclear, since too many points are noisy"));
+        points[0].spread = 0.2;
+        assert!(
+            sentences(&points)
+                .contains("noisy. Roughly 10 global, 10 local (GB/s, random, 1 KiB).")
+        );
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::{
 use crate::model::{
     findings::{digest, plateaus::FOOTPRINT},
     plan::{Buffers, Plan, Size},
-    point::{GB_PER_S, Key, Point},
+    point::{GB_PER_S, Key},
     report::words,
 };
 
@@ -29,6 +29,7 @@ const ORDERS: [Order; 3] = [Order::Random, Order::Neighbours, Order::Same];
 pub static SWEEP: Sweep = Sweep {
     name: "table",
     about: "lookups: global, constant, local or an image",
+    question: super::WHAT_COST,
     examples: &["stridebench table --size 64MiB"],
     input: Input::NONE,
     plan,
@@ -46,7 +47,6 @@ pub static SWEEP: Sweep = Sweep {
     subject: |_| "looking up 4-byte entries of a table".into(),
     piped: Piped::ONE_LAUNCH,
     aside: |_| None,
-    is_quiet: Point::is_quiet,
     conclude: findings::conclude,
     digest: digest::<findings::TableFact>,
 };

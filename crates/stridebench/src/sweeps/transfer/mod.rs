@@ -44,6 +44,7 @@ fn is_launch(point: &Point) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "transfer",
     about: "to and from the host, and an empty launch",
+    question: super::HOW_FAST,
     examples: &["stridebench transfer --size 256MiB"],
     input: Input::NONE,
     plan,
@@ -66,9 +67,6 @@ pub static SWEEP: Sweep = Sweep {
         ..Piped::ONE_LAUNCH
     },
     aside,
-    // Copies share the host's memory with everything else that runs there, and an idle server's
-    // vary by a tenth or two. The findings allow for that spread.
-    is_quiet: |point| point.spread <= 0.25,
     conclude: findings::conclude,
     digest: digest::<findings::TransferFact>,
 };
