@@ -16,6 +16,10 @@ const GUESSES_A_SECOND: Spent = Spent { launches: 10, bytes: 50 << 20, items: 0 
 const CPU_NOISE_NS: u64 = 50_000_000;
 const GPU_NOISE_NS: u64 = 200_000;
 
+pub fn noise_ns(is_cpu: bool) -> u64 {
+    if is_cpu { CPU_NOISE_NS } else { GPU_NOISE_NS }
+}
+
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub items: u64,
@@ -26,8 +30,7 @@ pub struct Cost {
 
 impl Cost {
     fn is_clearly_slower(self, than: Self, is_cpu: bool) -> bool {
-        let noise = if is_cpu { CPU_NOISE_NS } else { GPU_NOISE_NS };
-        self.nanoseconds > than.nanoseconds + than.nanoseconds / 4 + noise
+        self.nanoseconds > than.nanoseconds + than.nanoseconds / 4 + noise_ns(is_cpu)
     }
 
     pub fn exceeds(self, other: Self, is_cpu: bool) -> bool {

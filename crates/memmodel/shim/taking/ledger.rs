@@ -200,7 +200,9 @@ pub fn refuse(kernel: &str, recipe: &Recipe, stage: &str, status: i32) {
 unsafe fn describe(queue: &queues::Queue) -> (String, bool) {
     let (name, device) = (json::string(&queue.device_name), queue.device as Handle);
     let (is_cpu, poses) = (pose::is_cpu(device), pose::poses(device));
-    (format!("{{\"name\":{name},\"is_cpu\":{is_cpu},\"poses_as_gpu\":{poses}}}"), is_cpu)
+    let noise_ns = super::choice::noise_ns(is_cpu);
+    let kind = format!("\"is_cpu\":{is_cpu},\"poses_as_gpu\":{poses}");
+    (format!("{{\"name\":{name},{kind},\"noise_ns\":{noise_ns}}}"), is_cpu)
 }
 
 pub unsafe fn admit(kernel: &Kernel, launch: &Launch, cost: Cost) -> Option<Ticket> {

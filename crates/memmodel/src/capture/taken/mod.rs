@@ -62,6 +62,8 @@ pub struct Device {
     pub name: String,
     pub is_cpu: bool,
     pub poses_as_gpu: bool,
+    /// Its times say nothing where they differ by less.
+    pub noise_ns: u64,
 }
 
 /// Something that the driver or the library would not do for a kernel.

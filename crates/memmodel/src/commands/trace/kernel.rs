@@ -29,8 +29,8 @@ const MOST_FAULTS: usize = 10;
 const QUIET_FOR: Duration = Duration::from_millis(300);
 
 pub type Traced = (Report, Option<Error>);
-/// The card to predict a time for.
-type CardOrWhyNone<'a> = std::result::Result<&'a Card, &'a str>;
+/// The card to predict a time for, or why this run predicts none.
+type Predicting<'a> = std::result::Result<&'a Card, &'a str>;
 
 /// Findings are sought only if it `advises`. A whole run also gives what it left in its buffers.
 pub fn of_file(
@@ -186,7 +186,7 @@ impl Run<'_> {
         self.app.launcher().settings.timeout.or(self.is_whole.then_some(SHORT_TIMEOUT))
     }
 
-    pub fn of(&self, kernel: &clsim::Kernel, bound: &Bound, card: CardOrWhyNone) -> Result<Timed> {
+    pub fn of(&self, kernel: &clsim::Kernel, bound: &Bound, card: Predicting) -> Result<Timed> {
         if self.is_whole {
             return self.within(Budget::Whole(u64::MAX), kernel, bound, card);
         }
@@ -218,7 +218,7 @@ impl Run<'_> {
         budget: Budget,
         kernel: &clsim::Kernel,
         bound: &Bound,
-        card: CardOrWhyNone,
+        card: Predicting,
     ) -> Result<Timed> {
         let groups = bound.launch.grid.group_count();
         let bar = self.app.progress();

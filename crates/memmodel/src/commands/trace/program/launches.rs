@@ -25,9 +25,6 @@ use crate::{
 const STEPS_OF_REPEATS: u64 = 5 * USUAL_STEPS;
 /// A measured time this far above that of the launch that was kept is no longer noise.
 const MUCH_SLOWER: u64 = 2;
-/// Times that differ by less say nothing. The library that chooses the launches has the same two.
-const CPU_NOISE_NS: u64 = 50_000_000;
-const GPU_NOISE_NS: u64 = 200_000;
 
 pub struct Tracer<'a> {
     app: &'a App,
@@ -54,10 +51,6 @@ struct Batch<'a> {
     code: &'a clsim::Kernel,
     local: Vec<u64>,
     launches: Vec<&'a Launch>,
-}
-
-fn noise_ns(kernel: &Kernel) -> u64 {
-    if kernel.device.is_cpu { CPU_NOISE_NS } else { GPU_NOISE_NS }
 }
 
 fn cannot(why: String) -> Error {
@@ -174,7 +167,8 @@ impl<'a> Tracer<'a> {
         }
         // Of those that may have been the slowest, it is the largest.
         let longest = kernel.kept.iter().map(|own| own.time_ns).max().unwrap_or(0);
-        let is_close = |own: &&Launch| own.time_ns + own.time_ns / 4 + noise_ns(kernel) >= longest;
+        let is_close =
+            |own: &&Launch| own.time_ns + own.time_ns / 4 + kernel.device.noise_ns >= longest;
         let cost = |own: &&Launch| (own.global.iter().product::<u64>(), own.time_ns);
         let mut chosen = Vec::from_iter(kernel.kept.iter().rev().filter(is_close).max_by_key(cost));
         let last = kernel.kept.iter().find(|own| !own.has_ended && self.ended_badly);
@@ -239,7 +233,7 @@ impl<'a> Tracer<'a> {
         }
         let is_measured = !kernel.device.is_cpu && costliest.time_ns > 0;
         let is_outdone = costliest.time_ns > 0
-            && kernel.longest_ns > MUCH_SLOWER * costliest.time_ns + noise_ns(kernel);
+            && kernel.longest_ns > MUCH_SLOWER * costliest.time_ns + kernel.device.noise_ns;
         if is_outdone && trace.launches < launches {
             let times = kernel.longest_ns as f64 / costliest.time_ns as f64;
             let note = format!(
