@@ -11,7 +11,10 @@ use clcore::{
 };
 use eyre::WrapErr;
 
-use crate::lab::{self, Lab, built_in};
+use crate::{
+    lab::{self, Lab, built_in},
+    launch::next_step::quoted,
+};
 
 const LAB_NAME_COLUMNS: usize = 11;
 
@@ -110,24 +113,11 @@ pub fn new(app: &mut App, args: &Args) -> eyre::Result<()> {
     // A built-in lab's name alone means that lab.
     let is_taken = built_in::ALL.iter().any(|lab| folder == Path::new(lab.name));
     let handle =
-        quoted(&format!("{}{}", if is_taken { "./" } else { "" }, folder.to_string_lossy()));
+        quoted(format!("{}{}", if is_taken { "./" } else { "" }, folder.to_string_lossy()));
     let files: Vec<_> = template.files.iter().map(|(file, _)| *file).collect();
     let out = format!(
         "Wrote a working lab to {shown}: {}.\nEdit it, then run: memmodel verify {handle}\n",
         files.join(", ")
     );
     Ok(app.print(&app.page().fold(&out))?)
-}
-
-/// As one word for a shell, in which nothing is expanded. On Windows that shell is PowerShell.
-fn quoted(word: &str) -> String {
-    let word = text::clean(word);
-    let is_plain = |c: char| c.is_alphanumeric() || r"_-.:/\".contains(c);
-    if !cfg!(windows) {
-        shlex::try_quote(&word).expect("clean text has no NUL").into()
-    } else if word.chars().all(is_plain) {
-        word
-    } else {
-        format!("'{}'", word.replace('\'', "''"))
-    }
 }

@@ -22,6 +22,7 @@ mod image;
 mod indices;
 pub mod job;
 pub mod literal;
+pub mod next_step;
 pub mod npy;
 pub mod outputs;
 mod parameter;

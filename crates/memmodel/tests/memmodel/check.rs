@@ -8,7 +8,12 @@ use crate::{and_then, check, columns, rows, run, solution};
 fn a_faulty_device_fails_the_demo_and_is_not_blamed_on_a_student() {
     run("").faults("idle * 1+").go().exits(1).prints("never written").prints("Failed");
     run("").faults("stuck * 16390").go().exits(1).prints("out[6] (group 0, local id 6)");
-    run("").faults("alias 2").go().exits(1).prints("Failed");
+    run("-d 0")
+        .faults("alias 2")
+        .go()
+        .exits(1)
+        .prints("Failed")
+        .complains("`maxalloc test -d 0:0`");
     run("explain").faults("idle * 1+").go().exits(1).complains("wrong on this device");
     let check = |flags: &str, faults| {
         run(&format!("check layout k.cl {flags}"))
@@ -19,7 +24,9 @@ fn a_faulty_device_fails_the_demo_and_is_not_blamed_on_a_student() {
     check("", "idle * 1+").exits(0).complains("own kernel fails on this device").prints("10 of 10");
     check("--min-speed 0.1", "idle * 1+").exits(3).complains("nothing can be timed");
     check("", "refuse finish 1 -36").exits(0).complains("CL_INVALID_COMMAND_QUEUE");
-    check("", "timer 42").exits(0).prints("timed on the host");
+    check("", "timer 42").exits(0).prints("timed on the host").complains(
+        "next: `memmodel run layout` shows what the technique gains, and `memmodel start transpose`",
+    );
 }
 
 #[test]

@@ -11,7 +11,8 @@ fn the_demo_prints_sixteen_to_a_row_and_passes() {
         .exits(0)
         .prints("\n  1   2   3   4   5   6   7   8   9  10  11  12  13  14  15  16\n")
         .prints("10 14 18");
-    assert!(outcome.stdout.ends_with("\nPassed!\n"));
+    assert!(outcome.stdout.ends_with(" -1676\n\nPassed!\n"));
+    outcome.complains("next: `memmodel explain 70` follows");
     let wide = run("--width 320 --json").go().exits(0).result();
     assert_eq!(
         [&wide["output"][63], &wide["output"][64], &wide["output"][319]],
@@ -38,9 +39,14 @@ fn the_demo_runs_a_users_kernel_behind_a_preamble() {
             .file("k.cl", solution("spaces").replace("k < 4", "k < TERMS"))
             .file("p.h", "#define TERMS N")
     };
-    demo("--kernel k.cl -D N=4 --preamble p.h").go().exits(0);
-    assert!(demo("--kernel k.cl -D TERMS=3").go().exits(1).stdout.ends_with("\nFailed\n"));
-    demo("--kernel k.cl").go().exits(1).prints("k.cl:20:");
+    demo("--kernel k.cl -D N=4 --preamble p.h")
+        .go()
+        .exits(0)
+        .complains("--preamble p.h` seeks races");
+    let wrong = demo("--kernel k.cl -D TERMS=3").go();
+    wrong.exits(1).complains("next: `memmodel check spaces k.cl --define TERMS=3`");
+    assert!(wrong.stdout.ends_with("\nFailed\n"));
+    demo("--kernel k.cl").go().exits(1).prints("k.cl:20:").complains("compiler's first error");
 }
 
 #[test]

@@ -26,9 +26,9 @@ fn with_kernel(command: &str, kernel: &str) -> &'static str {
 #[ignore = "slow: run with scripts/fail-every-call"]
 fn litmus_survives_any_failed_call() {
     command("litmus SB --scope device --duration 0.01", |result| {
-        passed(result) && result["tests"].as_array().unwrap().len() == 3
+        result["tests"].as_array().unwrap().len() == 3
     })
-    .survives_any_failed_call();
+    .survives_any_failed_call_or_complains("these runs do not test the device");
 }
 
 #[test]

@@ -14,9 +14,15 @@ fn litmus(args: &str) -> Run {
     run(&format!("litmus {args}"))
 }
 
-/// The cells of a run that passed, once each is known to account for all its runs.
+/// The cells of a run that saw nothing forbidden, once each is known to account for all its runs.
+/// Whether its parties met depends on the machine's load.
 fn cells(outcome: &Outcome) -> Vec<Value> {
-    let cells = outcome.exits(0).result()["tests"].as_array().unwrap().clone();
+    let result = outcome.result();
+    match result["passed"] == true {
+        true => outcome.exits(0),
+        false => outcome.exits(3).complains("these runs do not test the device"),
+    };
+    let cells = result["tests"].as_array().unwrap().clone();
     for cell in &cells {
         let outcomes = cell["outcomes"].as_array().unwrap();
         let count = |outcome: &Value| outcome["count"].as_u64().unwrap();
@@ -57,13 +63,21 @@ fn a_weak_outcome_fails_only_where_the_device_advertises_that_it_cannot_happen()
     let broken = litmus(ONE_CELL).faults(STALE_LOADS).go();
     broken.exits(1).prints("forbid, in SB with fence device at scope device");
     broken.prints("does not keep its promise");
+    broken.complains("output of `memmodel litmus SB --scope device --fence device --json`");
 
     let acquire_and_release_only =
         property(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, &0b11_0011u64.to_ne_bytes());
     let modest = litmus(&format!("{ONE_CELL} --json"));
-    let cell =
-        &cells(&modest.faults(&format!("{STALE_LOADS}; {acquire_and_release_only}")).go())[0];
+    let modest = modest.faults(&format!("{STALE_LOADS}; {acquire_and_release_only}")).go();
+    let cell = &cells(modest.exits(0))[0];
     assert_eq!((&cell["weak"], &cell["allowed"]), (&cell["runs"], &json!(true)));
+}
+
+#[test]
+fn parties_that_never_meet_are_no_pass() {
+    let one_core = litmus(ONE_CELL).env("POCL_DEVICES", "basic").go();
+    one_core.exits(3).prints("overlapped in 0 of").prints("Inconclusive").complains("--duration");
+    assert!(!one_core.stdout.contains("Passed"));
 }
 
 #[test]
@@ -115,6 +129,16 @@ fn a_saved_result_is_shown_as_a_table_or_as_one_tests_outcomes() {
     show(&document, "litmus");
     document["results"][0]["tests"].as_array_mut().unwrap().retain(|cell| cell["name"] == "MP");
     show(&document, "litmus-mp");
+
+    let result = &mut document["results"][0];
+    result["device"]["type"] = "cpu".into();
+    let cells = result["tests"].as_array_mut().unwrap();
+    for cell in cells.iter_mut().filter(|cell| cell["scope"] == "group") {
+        cell["outcomes"] =
+            json!([{"values": "a=1 b=1", "kind": "sequential", "count": cell["runs"]}]);
+    }
+    let on_a_cpu = run("show saved.json").drivers(&[]).file("saved.json", document.to_string());
+    on_a_cpu.go().prints("items in turn").prints("Passed between work-groups: ");
 }
 
 /// Two cores must run the parties at the same moment, which takes a while beside other tests.

@@ -44,7 +44,11 @@ impl Lab {
 #[test]
 fn a_new_lab_works_with_every_command() {
     let lab = Lab::new();
-    lab.run("verify").go().exits(0).prints("the starter fails, and the solution passes");
+    lab.run("verify")
+        .go()
+        .exits(0)
+        .prints("the starter fails, and the solution passes")
+        .complains("my blur' FILE`");
     let mut started = lab.run("start").start();
     started.finish().exits(0).prints("handout.md");
     assert_eq!(started.read("my blur.cl"), lab.read("starter.cl"));
@@ -67,13 +71,13 @@ fn a_new_lab_works_with_every_command() {
 fn a_private_solution_is_not_needed_and_floats_have_a_tolerance() {
     let lab = Lab::new();
     let solution = lab.read("solution.cl");
-    lab.check("#include \"solution.cl\"").exits(1).prints("build_error");
+    lab.check("#include \"solution.cl\"").exits(1).prints("build_error").complains("first error");
     lab.edit("lab.toml", "[[goal]]", "[[step]]\nname = 'tiled'\nfile = 'solution.cl'\n[[goal]]");
     fs::remove_file(lab.path("solution.cl")).unwrap();
     lab.run("solution").go().exits(2).complains("has no solution.cl");
     lab.run("verify").go().exits(0).prints("nothing shows that the goals can be met");
     let nearly = solution.replace("/ 3;", "/ 3.0003f;");
-    lab.check(&nearly).exits(1).prints("wrong_result");
+    lab.check(&nearly).exits(1).prints("wrong_result").complains("next: work out the first wrong");
     lab.edit("lab.toml", "1e-5", "1e-3").check(&nearly).exits(0).prints("Score: 7 of 7");
 }
 
@@ -83,8 +87,15 @@ fn verify_names_what_is_wrong_with_a_lab() {
     let verify = |file, old, new| Lab::new().edit(file, old, new).run("verify").go();
     let lax = Lab::new();
     lax.edit("lab.toml", "6000 ", "60000").edit("lab.toml", "at_most = 0.5", "at_most = 1");
-    lax.run("verify").go().exits(1).prints("The starter passes");
-    verify("lab.toml", "6000 ", "60").exits(1).prints("The solution does not pass");
+    lax.run("verify")
+        .go()
+        .exits(1)
+        .prints("The starter passes")
+        .complains("next: give lab.toml a goal");
+    verify("lab.toml", "6000 ", "60")
+        .exits(1)
+        .prints("The solution does not pass")
+        .complains("loosen");
     verify("reference.cl", "min(i + 1, n - 1)", "i + 1")
         .exits(1)
         .prints("The reference has a fault");

@@ -78,7 +78,11 @@ fn a_faulty_kernel_gets_a_verdict_and_spoils_no_other() {
     assert_eq!(json!(verdicts), json!(["out_of_bounds", "out_of_bounds", "crash", null]));
     assert!(variants[0]["time_s"].is_null() && variants[3]["share_of_copy"].is_number());
     assert_eq!(result["passed"], false);
-    time("--entry endless --timeout 3").go().exits(1).prints("failed (timeout)");
+    time("--entry endless --timeout 3")
+        .go()
+        .exits(1)
+        .prints("failed (timeout)")
+        .complains("next: `memmodel trace k.cl --entry endless` seeks");
     time("-D out=1").go().exits(1).prints("failed (build_error)").prints("k.cl:4:");
 }
 

@@ -54,6 +54,7 @@ fn more_arithmetic_fails_by_its_time_alone() {
     );
     let outcome = against(&saved(""), &slower, "").go();
     outcome.exits(1).prints("k.cl:5: the predicted time of blend has grown by");
+    outcome.complains("next: undo the growth, or accept it: trace with `--json > old.json`");
     assert!(!outcome.stdout.contains("count of sectors"));
 }
 

@@ -49,7 +49,8 @@ fn an_unchanged_c_program_is_traced_and_stays_right() {
         .exits(1)
         .prints("program-1:3  global store")
         .prints("in[y * side + x]")
-        .prints("exit status: 7");
+        .prints("exit status: 7")
+        .complains("next: run `./host 7` by itself");
 }
 
 #[test]

@@ -64,7 +64,9 @@ fn a_trace_compares_outputs_unless_it_is_told_not_to() {
     };
     near("--same").exits(0).prints("The outputs are the same");
     near("--tolerance 1e-6").exits(0).prints("The output of other differs from that of one");
-    near("--tolerance 1e-6 --same").exits(1);
+    near("--tolerance 0.0001% --same").exits(1).prints("than 1e-6").complains("next: add `--dump");
+    near("--tolerance 5% --same").exits(0).prints("with floats within 5e-2");
+    near("--tolerance 5").exits(2).complains("a percentage such as 5%");
 }
 
 #[test]

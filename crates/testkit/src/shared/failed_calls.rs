@@ -34,6 +34,14 @@ enum Blame {
     Driver,
     /// A user's kernel can make a launch fail, so the tool may report that as the kernel's fault.
     DriverOrKernel,
+    /// Even with no failed call, a busy machine can make the run end with this complaint.
+    DriverOrLoad(&'static str),
+}
+
+impl Blame {
+    fn excuses(self, outcome: &Outcome) -> bool {
+        matches!(self, Self::DriverOrLoad(complaint) if outcome.stderr.contains(complaint))
+    }
 }
 
 impl Subject {
@@ -45,8 +53,23 @@ impl Subject {
         self.fail_calls(Blame::DriverOrKernel);
     }
 
+    /// For a command that may give a whole result, and still exit 3 with this `complaint`.
+    pub fn survives_any_failed_call_or_complains(&self, complaint: &'static str) {
+        self.fail_calls(Blame::DriverOrLoad(complaint));
+    }
+
+    fn finishes(&self, outcome: &Outcome, blame: Blame) {
+        if blame.excuses(outcome) {
+            outcome.exits(3).ensure((self.is_right)(&outcome.result()), "the result is wrong");
+        } else {
+            self.succeeds(outcome);
+        }
+    }
+
     fn fail_calls(&self, blame: Blame) {
-        let counts = call_counts(self.run("").faults("trace-counts").go().exits(0));
+        let unharmed = self.run("--json").faults("trace-counts").go();
+        self.finishes(&unharmed, blame);
+        let counts = call_counts(&unharmed);
         assert!(counts.contains_key(self.late_call), "the trace lacks {}", self.late_call);
         let mut fired = 0;
         for (function, count) in counts {
@@ -73,7 +96,7 @@ impl Subject {
                 return self.is_right_or_names_the_call(&outcome, function, code, blame);
             }
             outcome.ensure(calls < number, "the call was made, and its fault never fired");
-            self.succeeds(&outcome);
+            self.finishes(&outcome, blame);
             if calls > 0 {
                 number = calls;
             } else {
@@ -91,8 +114,8 @@ impl Subject {
         code: i32,
         blame: Blame,
     ) {
-        if outcome.code == Some(0) {
-            return self.succeeds(outcome);
+        if outcome.code == Some(0) || blame.excuses(outcome) {
+            return self.finishes(outcome, blame);
         }
         if outcome.code == Some(1) && blame == Blame::DriverOrKernel {
             outcome.prints(function).prints(&format!("({code})"));

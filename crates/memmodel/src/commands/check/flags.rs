@@ -21,6 +21,7 @@ use crate::{
     launch::{
         flags::{BuildFlags, INCLUDE},
         job::InWorker,
+        next_step,
     },
 };
 
@@ -39,6 +40,8 @@ const MAX_FILES: usize = 10_000;
 pub struct Request {
     pub lab: Lab,
     pub build_flags: BuildFlags,
+    /// The same as flags, for a command that is suggested.
+    pub same_build: String,
     pub answers: Vec<Answer>,
     pub timing: Timing,
     pub csv: bool,
@@ -89,6 +92,7 @@ pub fn read(args: &Args, names_a_device: bool) -> Result<Request> {
     Ok(Request {
         lab,
         build_flags,
+        same_build: next_step::same_build(args),
         answers,
         timing,
         csv: args.has(&CSV),

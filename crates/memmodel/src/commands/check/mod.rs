@@ -1,5 +1,6 @@
 //! `memmodel check`: a verdict and a score for each answer to a lab.
 
+mod advice;
 mod answer;
 mod class;
 mod export;
@@ -55,6 +56,7 @@ struct Ledger {
     files: Vec<FileResult>,
     judged: usize,
     passed: usize,
+    first_failure: Option<FileResult>,
     /// Why not every file was judged: Ctrl-C, or else the first error.
     error: Option<Error>,
 }
@@ -163,6 +165,9 @@ impl Marking<'_> {
             ledger.error = ledger.error.take().or(error);
             ledger.judged += 1;
             ledger.passed += usize::from(result.passed);
+            if !result.passed {
+                ledger.first_failure.get_or_insert_with(|| result.clone());
+            }
             exports.write_feedback(lab, n, &result)?;
             let text = if *csv {
                 render::csv_row(self.device, &result)
@@ -257,11 +262,13 @@ impl Marking<'_> {
 
     fn conclude(&self, app: &mut App, ledger: Ledger) -> Result<()> {
         let Request { lab, answers, exports, csv, .. } = self.request;
-        let Ledger { files, judged, passed, error } = ledger;
+        let Ledger { files, judged, passed, first_failure, error } = ledger;
         // Where some file was not judged, that error decides the exit code.
         if error.is_none() && passed < judged {
             app.fail();
         }
+        let next_step = advice::next_step(self.request, first_failure.as_ref());
+        next_step.filter(|_| error.is_none()).into_iter().for_each(|step| app.suggest(step));
         // Half a class must not be taken for all of it.
         let unreached = answers[judged..].iter().map(|answer| {
             let why = "The run was interrupted before this file.";

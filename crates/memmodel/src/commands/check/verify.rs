@@ -16,7 +16,10 @@ use super::{
 use crate::{
     finding::{Finding, Verdict},
     lab::{self, Lab},
-    launch::job::Stop,
+    launch::{
+        job::Stop,
+        next_step::{self, quoted},
+    },
     render,
     tracer::simulator,
 };
@@ -44,7 +47,15 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         Err(Stop::Fault(fault)) => (simulator::identity(None), without_a_reference(lab, fault)),
         Err(Stop::Error(error)) => return Err(error.into()),
     };
-    Ok(Report::new(&device, &lab.name, flaws(&kernels).is_empty(), kernels).present(app, text)?)
+    let flaws = flaws(&kernels);
+    app.suggest(match flaws.first() {
+        Some(flaw) => flaw.cure.into(),
+        None => format!(
+            "try a lazy answer with {}, to see that it misses the goals",
+            next_step::command(&["check", &quoted(&lab.handle), "FILE"])
+        ),
+    });
+    Ok(Report::new(&device, &lab.name, flaws.is_empty(), kernels).present(app, text)?)
 }
 
 fn own_kernels(lab: &Lab, grader: &Grader) -> Result<OwnKernels> {
@@ -66,16 +77,31 @@ fn without_a_reference(lab: &Lab, fault: Finding) -> OwnKernels {
     }
 }
 
-fn flaws(OwnKernels { starter, reference, solution }: &OwnKernels) -> Vec<&'static str> {
+struct Flaw {
+    sentence: &'static str,
+    cure: &'static str,
+}
+
+const FAULTY_REFERENCE: Flaw = Flaw {
+    sentence: "The reference has a fault, so no answer can be judged by it.",
+    cure: "mend reference.cl, or that case in lab.toml, and verify the lab again",
+};
+const PASSING_STARTER: Flaw = Flaw {
+    sentence: "The starter passes, so a student has nothing to do.",
+    cure: "give lab.toml a goal that the starter's counts miss, or take work out of starter.cl",
+};
+const FAILING_SOLUTION: Flaw = Flaw {
+    sentence: "The solution does not pass.",
+    cure: "mend solution.cl, or loosen any goal in lab.toml that it misses",
+};
+
+fn flaws(OwnKernels { starter, reference, solution }: &OwnKernels) -> Vec<Flaw> {
     // The reference need only be right and safe.
     let is_right = matches!(reference.finding.verdict, Verdict::Passed | Verdict::Incomplete);
     let all = [
-        (!is_right, "The reference has a fault, so no answer can be judged by it."),
-        (starter.passed, "The starter passes, so a student has nothing to do."),
-        (
-            is_right && solution.as_ref().is_some_and(|solution| !solution.passed),
-            "The solution does not pass.",
-        ),
+        (!is_right, FAULTY_REFERENCE),
+        (starter.passed, PASSING_STARTER),
+        (is_right && solution.as_ref().is_some_and(|solution| !solution.passed), FAILING_SOLUTION),
     ];
     all.into_iter().filter_map(|(is_so, flaw)| is_so.then_some(flaw)).collect()
 }
@@ -84,7 +110,7 @@ pub fn text(page: Page, report: &Report) -> String {
     let OwnKernels { starter, reference, solution } = &report.detail;
     let mut out = about(page, &report.device, simulator::compiler_of(&report.device));
     out.extend([reference, starter].into_iter().chain(solution).map(|result| file(page, result)));
-    let mut sentences = flaws(&report.detail);
+    let mut sentences = Vec::from_iter(flaws(&report.detail).iter().map(|flaw| flaw.sentence));
     if sentences.is_empty() {
         sentences.push(match solution {
             Some(_) => "The reference is right and safe, the starter fails, and the solution passes.",

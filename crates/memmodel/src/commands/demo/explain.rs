@@ -44,6 +44,9 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
             Attempt::run(runner, device, WatchItem(item), |record| recorded = Some(record));
         match (recorded, attempt.blame_driver()?.fault) {
             (Some(trace), None) => {
+                app.suggest(format!(
+                    "`memmodel start {LAB}` begins the lab that writes this kernel"
+                ));
                 Report::new(&device.identity, LAB, true, Explanation { trace }).present(app, text)
             }
             (_, fault) => Err(Error::WrongData(format!(

@@ -17,12 +17,13 @@ use clcore::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    finding::Finding,
+    finding::{Finding, Verdict},
     lab::{self, Author, Candidate},
     launch::{
         attempt::{self, Attempt},
         flags::BuildFlags,
         job::InWorker,
+        next_step::{self, AFTER_A_BUILD_ERROR, quoted, same_build, same_device},
     },
 };
 use kernel::{GROUP, ITEMS, LAB};
@@ -71,11 +72,34 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         }
         attempt.notes.iter().for_each(|note| app::notice("warning", note));
         let passed = attempt.fault.is_none();
+        app.suggest(what_next(args, attempt.fault.as_ref(), &same_device(app, &device.identity)));
         let input = kernel::input(width);
         let expected = kernel::expected(&input);
         let cells = Cells { input, output, expected, fault: attempt.fault };
         Report::new(&device.identity, LAB, passed, cells).present(app, text)
     })?)
+}
+
+/// `device` is the flag that chooses the same one again.
+fn what_next(args: &Args, fault: Option<&Finding>, device: &str) -> String {
+    let check = |file| next_step::command(&["check", LAB, &quoted(file), &same_build(args)]);
+    match (args.path(&KERNEL), fault) {
+        (_, Some(fault)) if fault.verdict == Verdict::BuildError => AFTER_A_BUILD_ERROR.into(),
+        (Some(file), Some(_)) => format!("{} seeks the line that is at fault", check(file)),
+        (Some(file), None) => format!("{} seeks races, which a right output can hide", check(file)),
+        (None, Some(_)) if user_code(args).is_some() => {
+            format!("{} runs the kernel without your code", next_step::command(&["demo", device]))
+        }
+        (None, Some(_)) => format!(
+            "this kernel is right, so suspect the device or its driver; `{}` tests its memory",
+            format!("maxalloc test {device}").trim_end()
+        ),
+        (None, None) => format!(
+            "{} follows one item, `memmodel list` has labs, and `memmodel trace FILE` says why a \
+             kernel of yours is slow",
+            next_step::command(&["explain 70", device])
+        ),
+    }
 }
 
 fn candidate(args: &Args) -> Result<Candidate> {

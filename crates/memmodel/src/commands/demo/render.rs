@@ -2,7 +2,10 @@
 
 use clcore::text::{self, Page};
 
-use super::{Cells, Report};
+use super::{
+    Cells, Report,
+    kernel::{FACTORS, GROUP},
+};
 use crate::render;
 
 /// Each divides the group's size, so that a group always begins a row.
@@ -13,7 +16,26 @@ pub fn text(page: Page, report: &Report) -> String {
     let tables = table(page, "Input", input) + &table(page, "Output", output);
     let why = fault.as_ref().map(|fault| render::finding(page, fault) + "\n").unwrap_or_default();
     let verdict = text::verdict(if report.passed { "Passed!" } else { "Failed" }, report.passed);
-    format!("{}{tables}\n{why}{verdict}\n", render::using(page, &report.device))
+    // It stands below the tables, which push the first lines off a screen.
+    let what = match page.terminal_width() {
+        Some(_) if report.passed => page.wrap("", "", &computed(input, output)) + "\n",
+        _ => String::new(),
+    };
+    format!("{}{tables}\n{what}{why}{verdict}\n", render::using(page, &report.device))
+}
+
+/// What a right kernel did, with the first cell as an example.
+fn computed(input: &[i32], output: &[i32]) -> String {
+    let terms = Vec::from_iter(input.iter().take(4).map(i32::to_string)).join(" + ");
+    let first = output.first().copied().unwrap_or_default();
+    format!(
+        "The kernel uses OpenCL's four address spaces. Each of its {} work-items copies one input \
+         from global to local memory, adds it to the next three of its group of {GROUP} in private \
+         memory, and multiplies the sum by its group's factor from constant memory. So the first \
+         output is ({terms}) * {} = {first}. The host has computed every output too, and they agree.",
+        input.len(),
+        FACTORS[0]
+    )
 }
 
 /// Sixteen cells to a row, or as many as fit the terminal. Without cells there is no table.

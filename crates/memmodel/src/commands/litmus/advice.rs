@@ -1,8 +1,9 @@
 //! What the results mean for a program on this device.
 
 use super::{
+    meeting,
     promise::{Dialect, Fence, Ordering, Scope},
-    report::{Histogram, Kind, Report, rounded},
+    report::{Histogram, Report, rounded},
 };
 
 /// A paragraph for each scope that was run.
@@ -14,17 +15,21 @@ pub fn paragraphs(report: &Report) -> Vec<String> {
             Scope::Group => within_a_group(dialect, &histograms),
             Scope::Device => between_groups(dialect, &histograms),
         };
-        let overlap = never_overlapped(&histograms).then(|| {
-            "No run showed the parties overlapping in time, so these runs say little.".into()
+        let overlap = meeting::unmet(report, dialect.scope).map(|cell| {
+            let runs = rounded(cell.runs);
+            let (place, overlaps) = (cell.place(), meeting::overlaps(cell));
+            match meeting::takes_turns(report, cell) {
+                true => "A CPU runs a group's items in turn, so these runs say little.".into(),
+                false => format!(
+                    "The parties overlapped in {overlaps} of the {runs} runs of {place}, which is \
+                     too few to tell."
+                ),
+            }
         });
         (!histograms.is_empty())
             .then(|| Vec::from_iter(sentences.into_iter().chain(overlap)).join(" "))
     };
     report.scopes.iter().filter_map(paragraph).collect()
-}
-
-fn never_overlapped(histograms: &[&Histogram]) -> bool {
-    histograms.iter().all(|histogram| histogram.count(Kind::Sequential) == histogram.runs)
 }
 
 /// Whether the device promises that `fence` hands data over, and has kept its promises.

@@ -3,6 +3,7 @@
 mod advice;
 mod catalogue;
 mod flags;
+mod meeting;
 mod outcome;
 mod promise;
 mod render;
@@ -11,6 +12,7 @@ mod worker;
 
 use clcore::{Error, app::App, cli::Args};
 
+use crate::launch::next_step;
 pub use flags::command;
 pub use render::text;
 use report::Histogram;
@@ -27,7 +29,7 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
             tests: Vec::new(),
             notes: Vec::new(),
         };
-        let ending = runner.run(device, &job, |event| {
+        let mut ending = runner.run(device, &job, |event| {
             take(&mut report, event);
             Ok(())
         });
@@ -35,15 +37,36 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         if report.tests.is_empty() || matches!(ending, Err(Error::WrongData(_))) {
             return ending;
         }
-        let is_broken = report.tests.iter().any(Histogram::breaks_a_promise);
-        if is_broken {
+        let broken = report.tests.iter().find(|cell| cell.breaks_a_promise());
+        if let Some(cell) = broken {
             app.fail();
+            app.suggest(how_to_report(cell, &next_step::same_device(app, &report.device)));
+        } else if let Some(cell) = meeting::shortfall(&report) {
+            ending = ending.and(Err(untested(&report, cell)));
         }
-        report.passed = ending.is_ok() && !is_broken;
+        report.passed = ending.is_ok() && broken.is_none();
         app.record(&report);
         let shown = app.print(&text(app.page(), &report));
         ending.and(shown)
     })?)
+}
+
+/// `device` is the flag that chooses the same one again.
+fn how_to_report(cell: &Histogram, device: &str) -> String {
+    let only = format!("{} --scope {} --fence {}", cell.name, cell.scope.name(), cell.fence.name());
+    let again = next_step::command(&["litmus", &only, device, "--json"]);
+    format!("update the driver, and if that does not help, send its makers the output of {again}")
+}
+
+/// The error for a run whose parties hardly met in `cell`.
+fn untested(report: &Report, cell: &Histogram) -> Error {
+    let hint = match meeting::takes_turns(report, cell) {
+        true => "on a CPU, test between work-groups, with --scope device",
+        false => {
+            "the parties need two idle cores or units; close other programs, and add --duration 30"
+        }
+    };
+    Error::Cannot { what: "these runs do not test the device".into(), hint: hint.into() }
 }
 
 fn take(report: &mut Report, event: Event) {

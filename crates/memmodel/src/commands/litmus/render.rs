@@ -5,6 +5,7 @@ use clcore::text::{self, Page};
 use super::{
     advice,
     catalogue::{self, Test},
+    meeting,
     outcome::Statement,
     promise::{Dialect, Fence, Scope},
     report::{Counted, Histogram, Kind, Report, rounded},
@@ -136,25 +137,22 @@ fn bars(page: Page, histogram: &Histogram) -> String {
 }
 
 fn verdict(report: &Report) -> String {
-    let broken =
-        report.tests.iter().filter(|histogram| histogram.breaks_a_promise()).map(|histogram| {
-            let name = text::clean(&histogram.name);
-            format!(
-                "{name} with fence {} at scope {}",
-                histogram.fence.name(),
-                histogram.scope.name()
-            )
-        });
-    let broken = Vec::from_iter(broken).join("; ");
+    let broken = report.tests.iter().filter(|histogram| histogram.breaks_a_promise());
+    let broken = Vec::from_iter(broken.map(Histogram::place)).join("; ");
     if !broken.is_empty() {
         let failed = text::verdict("Failed", false);
         format!(
             "{failed}: the device showed what its version and capabilities forbid, in {broken}.\n"
         )
+    } else if meeting::shortfall(report).is_some() {
+        let unclear = text::verdict("Inconclusive", false);
+        format!("{unclear}: no forbidden outcome was seen, but the parties hardly met.\n")
     } else if report.passed {
         let passed = text::verdict("Passed", true);
         let extent = if report.notes.is_empty() { "" } else { " in the tests that could run" };
-        format!("{passed}{extent}: no outcome was seen that this device must not show.\n")
+        let is_partial = meeting::unmet(report, Scope::Group).is_some();
+        let scope = if is_partial { " between work-groups" } else { "" };
+        format!("{passed}{scope}{extent}: no outcome was seen that this device must not show.\n")
     } else {
         "The run was cut short, and had seen no forbidden outcome until then.\n".into()
     }

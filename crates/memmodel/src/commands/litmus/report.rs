@@ -1,6 +1,6 @@
 //! The result of `litmus` for one device, which is also the JSON.
 
-use clcore::Identity;
+use clcore::{Identity, text};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -91,6 +91,12 @@ impl Histogram {
             .filter(|outcome| outcome.kind == kind)
             .map(|outcome| outcome.count)
             .sum()
+    }
+
+    /// As in `SB with fence device at scope device`.
+    pub fn place(&self) -> String {
+        let name = text::clean(&self.name);
+        format!("{name} with fence {} at scope {}", self.fence.name(), self.scope.name())
     }
 
     pub fn breaks_a_promise(&self) -> bool {

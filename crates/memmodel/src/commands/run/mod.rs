@@ -20,6 +20,7 @@ use crate::{
     launch::{
         attempt::Attempt,
         job::{InWorker, Stop},
+        next_step,
     },
     tracer::simulator::Simulator,
 };
@@ -40,7 +41,7 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
     let rig = simulator.and_then(|own| Rig::new(own, &lab.exercise));
     let timed = app.for_each_device(|app, runner, device| {
         let (report, error) = measure(app, runner, device, lab, rig.as_ref());
-        let Some(error) = error else { return report.present(app, text) };
+        let Some(error) = error else { return present(app, lab, &report) };
         if !report.detail.variants.is_empty() {
             app.record(&report);
         }
@@ -48,10 +49,18 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
     });
     match (timed, rig) {
         (Err(error), Ok(rig)) if error.is_lack_of_devices() && app.selector().is_none() => {
-            Ok(count(lab, rig)?.present(app, text)?)
+            Ok(present(app, lab, &count(lab, rig)?)?)
         }
         (timed, _) => Ok(timed?),
     }
+}
+
+fn present(app: &mut App, lab: &Lab, report: &Report) -> Result<(), Error> {
+    if !report.passed {
+        let verify = next_step::command(&["verify", &next_step::quoted(&lab.handle)]);
+        app.suggest(format!("{verify} tells whether the lab itself is at fault"));
+    }
+    report.present(app, text)
 }
 
 /// For a machine without a device. The solution is judged as an answer would be.

@@ -8,16 +8,20 @@ mod worker;
 
 use clcore::{DeviceEntry, Error, Result, Selector, app::App, cli::Args, timing, worker::Runner};
 
-use crate::launch::{
-    self,
-    attempt::{self, Attempt},
-    job::Stage,
-    variants::{
-        self, Refusals, Turn, Variant,
-        comparison::Comparison,
-        ranking::{self, Best},
+use crate::{
+    finding::Verdict,
+    launch::{
+        self,
+        attempt::{self, Attempt},
+        job::Stage,
+        next_step::{self, AFTER_A_BUILD_ERROR, AFTER_A_REFUSED_VARIANT, AFTER_DIFFERENT_OUTPUTS},
+        variants::{
+            self, Refusals, Turn, Variant,
+            comparison::Comparison,
+            ranking::{self, Best},
+        },
+        words::Words,
     },
-    words::Words,
 };
 use flags::Request;
 pub use flags::command;
@@ -50,17 +54,30 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         let fails = |variant: &VariantResult| {
             variant.fault.is_some() || (must_agree && variant.same_output == Some(false))
         };
-        let any_fails = report.variants.iter().any(fails);
-        if any_fails {
+        let first_failure = report.variants.iter().position(fails);
+        if let Some(at) = first_failure {
             app.fail();
+            app.suggest(after_a_failure(&request.variants[at], &report.variants[at]));
         } else if must_agree && report.variants.iter().any(|own| own.same_output.is_none()) {
             ending = ending.and(Err(request.comparison.unmet()));
         }
-        report.passed = ending.is_ok() && !any_fails;
+        report.passed = ending.is_ok() && first_failure.is_none();
         app.record(&report);
         let shown = app.print(&text(app.page(), &report));
         ending.and(shown)
     })?)
+}
+
+fn after_a_failure(variant: &Variant, result: &VariantResult) -> String {
+    match result.fault.as_ref().map(|fault| fault.verdict) {
+        None => AFTER_DIFFERENT_OUTPUTS.into(),
+        Some(Verdict::BuildError) => AFTER_A_BUILD_ERROR.into(),
+        Some(Verdict::NotChecked) => AFTER_A_REFUSED_VARIANT.into(),
+        Some(_) => format!(
+            "{} seeks the line that is at fault",
+            next_step::command(&["trace", &variant.operand, &variant.flags])
+        ),
+    }
 }
 
 /// Adds to `report` as it goes, so that an error keeps what came before it.

@@ -14,7 +14,8 @@ use super::{
     report::Report,
 };
 
-const BASELINE: Flag = Flag::value("--baseline", "FILE", "exit 1 if slower than this saved trace");
+pub const BASELINE: Flag =
+    Flag::value("--baseline", "FILE", "exit 1 if slower than this saved trace");
 const MAX_GROWTH: Flag = Flag::value("--max-growth", "10%", "by more than this");
 pub const FLAGS: [Flag; 2] = [BASELINE, MAX_GROWTH];
 

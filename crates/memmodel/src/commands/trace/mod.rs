@@ -1,6 +1,7 @@
 //! `memmodel trace`: how a kernel uses memory, line by line, and what faults it has.
 
 mod baseline;
+mod failure;
 mod flags;
 mod gpu;
 mod growth;
@@ -16,6 +17,7 @@ mod variants;
 use clcore::{app::App, cli::Args};
 
 use baseline::Baseline;
+use failure::Failure;
 use flags::Subject;
 pub use flags::command;
 pub use render::text;
@@ -31,14 +33,13 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         Subject::Program(own) => program::trace(app, &request, own)?,
     };
     let error = error.or(baseline.and_then(|baseline| baseline.judge(&mut report)));
-    let has_grown = report.baseline.as_ref().is_some_and(|compared| !compared.grown.is_empty());
-    let is_wrong = report.fails_same
-        || !report.faults.is_empty()
-        || report.too_wasteful().next().is_some()
-        || has_grown;
-    report.passed = !is_wrong && error.is_none();
-    if is_wrong {
+    let failure = Failure::first_of(&report);
+    report.passed = failure.is_none() && error.is_none();
+    if let Some(failure) = failure {
         app.fail();
+        if error.is_none() {
+            app.suggest(failure.next_step(args, &request.subject));
+        }
     }
     app.record(&report);
     let drawn =

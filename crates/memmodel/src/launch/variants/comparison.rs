@@ -9,7 +9,7 @@ use clcore::{
 use super::sweep::VARY;
 
 pub const TOLERANCE: Flag =
-    Flag::value("--tolerance", "SHARE", "how far floats may differ; 1e-4 by default");
+    Flag::value("--tolerance", "SHARE", "how far floats may differ, as in 5% (default 1e-4)");
 pub const SAME: Flag = Flag::switch("--same", "exit 1 if the variants' outputs differ");
 pub const NO_SAME: Flag = Flag::switch("--no-same", "do not compare their outputs");
 
@@ -63,7 +63,7 @@ pub fn tolerance(args: &Args) -> Result<f64> {
         let share = units::parse_percent(text).ok().or(text.parse().ok());
         share
             .filter(|share| (0.0..1.0).contains(share))
-            .ok_or("expected a share below 1, such as 1e-3 or 0.1%".into())
+            .ok_or("expected a percentage such as 5%, or a share below 1 such as 1e-3".into())
     };
     Ok(args.value(&TOLERANCE, parse)?.unwrap_or(DEFAULT_TOLERANCE))
 }

@@ -19,6 +19,7 @@ use super::{
     file::LaunchFile,
     flags::{BuildFlags, DUMP, ENTRY},
     formula::Names,
+    next_step::quoted,
     unknown_argument,
 };
 use crate::finding::{Finding, Verdict};
@@ -39,8 +40,10 @@ pub struct Variant {
     pub dump: Option<Dump>,
     /// Why these values make no launch.
     refusal: Option<String>,
+    /// The file or launch file that it comes from, quoted for a shell.
+    pub operand: String,
     /// The flags that launch it alone.
-    flags: String,
+    pub flags: String,
     /// Variants with the same number differ only in their values.
     kernel: usize,
     own_arguments: Vec<OwnArgument>,
@@ -83,6 +86,7 @@ struct OwnArgument {
 struct Named<'a> {
     /// Empty where the values of `--vary` are name enough.
     name: String,
+    operand: String,
     file: &'a LaunchFile,
     entry: Option<String>,
 }
@@ -132,7 +136,7 @@ fn kernels<'a>(args: &Args, files: &'a [LaunchFile]) -> Result<Vec<Named<'a>>> {
                 Some(entry) if files.len() == 1 => entry.clone(),
                 Some(entry) => format!("{operand}:{entry}"),
             };
-            kernels.push(Named { name, file, entry });
+            kernels.push(Named { name, operand: quoted(&*operand), file, entry });
         }
     }
     Ok(kernels)
@@ -141,7 +145,7 @@ fn kernels<'a>(args: &Args, files: &'a [LaunchFile]) -> Result<Vec<Named<'a>>> {
 fn variant(
     args: &Args,
     flags: &BuildFlags,
-    Named { name, file, entry }: &Named,
+    Named { name, operand, file, entry }: &Named,
     combination: &Combination,
 ) -> Result<Variant> {
     let flags = file.build_flags(&flags.with_macros(combination))?;
@@ -162,6 +166,7 @@ fn variant(
             format!("{name}{}", String::from_iter(values)).trim_start().into()
         },
         values: sweep::values(combination),
+        operand: operand.clone(),
         flags: given.as_flags(entry.as_deref(), combination)?,
         launch,
         dump: None,

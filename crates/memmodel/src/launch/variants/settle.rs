@@ -16,6 +16,7 @@ use crate::launch::{
     flags::{ARG, ENTRY, GLOBAL, INCLUDE, LOCAL, OPTIONS},
     formula::Names,
     literal::Literal,
+    next_step::quoted,
 };
 
 type Parsed<T> = std::result::Result<T, String>;
@@ -121,14 +122,5 @@ impl Given<'_> {
         numbers
             .filter(|numbers| numbers.len() <= 3)
             .ok_or(format!("expected one to three whole numbers{above_zero}, such as 1024,1024"))
-    }
-}
-
-/// `shlex` would also quote the commas and equals signs that nearly every value has.
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+=,.:/@".contains(c);
-    match shlex::try_quote(word) {
-        Ok(quoted) if word.is_empty() || !word.chars().all(is_plain) => quoted.into(),
-        _ => word.into(),
     }
 }

@@ -7,7 +7,10 @@ mod saving;
 use clcore::{Error, Result, app::App, cli::Args};
 
 use super::flags;
-use crate::capture::{runner::Program, times};
+use crate::{
+    capture::{runner::Program, times},
+    launch::next_step::{self, quoted, same_program},
+};
 pub use render::text;
 pub use report::Report;
 use saving::Saving;
@@ -47,11 +50,17 @@ pub fn perform(app: &mut App, args: &Args) -> Result<()> {
         }
         Some(_) => {
             app.fail();
+            app.suggest(next_step::after_a_failed_program(&same_program(args)));
             report.notes.extend(unsaved.map(|error| format!("{error}.")));
             None
         }
     };
     report.passed = error.is_none() && report.failure.is_none();
+    if let Some(costliest) = report.kernels.first().filter(|_| report.passed) {
+        let entry = quoted(&costliest.name);
+        let trace = next_step::command(&["trace --entry", &entry, "--", &same_program(args)]);
+        app.suggest(format!("{trace} says where the costliest kernel's time goes"));
+    }
     app.record(&report);
     let shown = app.print(&text(app.page(), &report));
     error.map_or(shown, Err)
