@@ -18,6 +18,7 @@ mod outputs;
 mod own_labs;
 mod played;
 mod references;
+mod slow_kernel;
 mod sparse_drivers;
 mod terminal;
 mod time;
