@@ -94,7 +94,8 @@ class Commands(Case):
 
     def test_memmodel(self) -> None:
         self.tool("memmodel", says="Passed!")
-        self.tool("memmodel", "litmus", "MP", "--duration", "1s", says="Passed: no outcome was seen")
+        self.tool("memmodel", "litmus", "SB", "--scope", "device", "--duration", "5s",
+                  says="Passed: no outcome was seen")
 
     def test_time(self) -> None:
         kernel = self.write("mes noyaux/déjà vu.cl", FILL)
