@@ -67,7 +67,6 @@ impl Estimate {
 impl Div for Estimate {
     type Output = Self;
 
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "the noise of both can add up")]
     fn div(self, other: Self) -> Self {
         Self { value: self.value / other.value, margin: self.margin * other.margin }
     }
