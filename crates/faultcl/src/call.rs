@@ -53,9 +53,9 @@ impl Call<'_> {
         crate::played::intercept(self).unwrap_or_else(|| self.forward())
     }
 
-    /// Hands the call unchanged to the real driver.
+    /// Hands the call to the real driver, changed only if buffers are guarded.
     pub fn forward(&self) -> usize {
-        beneath(self.name, self.args)
+        crate::guards::intercept(self).unwrap_or_else(|| beneath(self.name, self.args))
     }
 
     /// Fails the call. A function that makes an object gives its code through its last argument.

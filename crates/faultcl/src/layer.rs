@@ -5,6 +5,7 @@
 //! | `trace` | logs every call's name |
 //! | `trace-counts` | logs `called NAME N` for the process's Nth call of each function |
 //! | `trace-properties` | logs `asked ID` for each `clGetDeviceInfo` |
+//! | `trace-options` | logs `built with OPTIONS` for each `clBuildProgram` |
 //! | `error CALL N CODE` | the call fails |
 //! | `crash CALL N`, `kill CALL N`, `hang CALL N` | SIGSEGV, SIGKILL, or no return |
 //! | `chatter CALL N` | prints on standard output |

@@ -6,13 +6,15 @@
 //! and `3+` that and every later one, in each process.
 //! A "large" buffer has 64 KiB or more.
 //!
-//! Each module lists its own rules. Beneath the faults, `played` can play whole devices.
+//! Each module lists its own rules. Beneath the faults, `played` can play whole devices, and
+//! `guards` can catch stray accesses.
 #![cfg(target_os = "linux")]
 
 mod call;
 mod cells;
 mod compiler;
 mod driver;
+mod guards;
 mod launches;
 mod layer;
 mod memory;

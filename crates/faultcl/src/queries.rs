@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `property ID HEX`, `property-error ID CODE` | `clGetDeviceInfo` gives these bytes, or fails |
 //! | `twice` | each platform lists its first device twice |
-//! | `empty-log` | build logs are empty |
+//! | `empty-log`, `log-from FILE` | build logs are empty, or are that file |
 //! | `group-limit SIZE` | kernels allow only such work-groups |
 //! | `flat-groups` | work-groups may be only one item high and deep |
 //! | `query-error CALL ID CODE` | one query about a program or a kernel fails |
@@ -71,6 +71,10 @@ pub fn intercept(call: &Call) -> Option<usize> {
             Some(code)
         }
         "clGetProgramBuildInfo" if args[2] as u32 == CL_PROGRAM_BUILD_LOG => {
+            if let Some(rule) = rule("log-from") {
+                let log = std::fs::read_to_string(rule.fire().word(1)).expect("the log's file");
+                return Some(call.answer(format!("{log}\0").as_bytes()));
+            }
             rule("empty-log")?.fire();
             Some(call.answer(b"\0"))
         }

@@ -1,6 +1,6 @@
 //! The rules that watch the calls and change nothing.
 
-use std::{collections::BTreeMap, sync::Mutex};
+use std::{collections::BTreeMap, ffi::CStr, sync::Mutex};
 
 use crate::{
     call::Call,
@@ -18,6 +18,11 @@ pub fn record(call: &Call) {
         let count = counts.entry(call.name).or_default();
         *count += 1;
         log(&format!("called {} {count}", call.name));
+    }
+    if call.name == "clBuildProgram" && call.args[3] != 0 && rule("trace-options").is_some() {
+        // SAFETY: OpenCL requires options that are not null to end in a NUL.
+        let options = unsafe { CStr::from_ptr(call.args[3] as *const _) };
+        log(&format!("built with {}", options.to_string_lossy()));
     }
     if call.name == "clGetDeviceInfo" && rule("trace-properties").is_some() {
         log(&format!("asked {}", call.args[1] as u32));

@@ -26,6 +26,12 @@ pub fn faultcl() -> PathBuf {
     library
 }
 
+/// The newest clang that is installed, under whatever name the system gives it.
+pub fn clang() -> String {
+    let mut names = (14..=40).rev().map(|version| format!("clang-{version}"));
+    names.find(|name| which::which(name).is_ok()).unwrap_or("clang".into())
+}
+
 /// A path below the top of the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)

@@ -43,6 +43,11 @@ impl Profile {
         Self::read(&repository(&format!("crates/faultcl/profiles/{name}.json")))
     }
 
+    /// What Oclgrind answers. The tools give a simulator a GPU's kernels, at tiny sizes.
+    pub fn simulator() -> Self {
+        Self::read(&repository("crates/faultcl/saved/oclgrind.json"))
+    }
+
     /// Any saved result.
     pub fn read(file: &Path) -> Self {
         Self { document: serde_json::from_slice(&fs::read(file).unwrap()).unwrap() }
@@ -107,6 +112,12 @@ impl Run {
             // Or PoCL would compile each kernel anew for each device's size of work-group.
             .env("POCL_WORK_GROUP_SPECIALIZATION", "0")
             .env("OPENCL_LAYERS", crate::faultcl())
+    }
+
+    /// Two platforms: what PoCL 3.1 answers, and then [`Profile::simulator`].
+    pub fn cpu_and_simulator(self) -> Self {
+        let cpu = Profile::read(&repository("crates/faultcl/saved/pocl.json"));
+        self.playing(&[&cpu, &Profile::simulator()])
     }
 
     /// Shrinks the largest played device to this much memory, and the others in proportion.

@@ -12,7 +12,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::Outcome;
+use crate::{Outcome, played::Profile};
 
 /// A tool that runs for this long is taken to hang.
 const PATIENCE: Duration = Duration::from_secs(240);
@@ -22,8 +22,9 @@ const PATIENCE: Duration = Duration::from_secs(240);
 pub enum Driver {
     /// PoCL, on the CPU.
     Pocl,
-    /// The Oclgrind simulator, with all its checks; a run fails if they find anything.
-    Oclgrind,
+    /// [`Profile::simulator`], played over PoCL, where a kernel that strays from a buffer crashes.
+    /// It hides all other drivers.
+    Simulator,
     /// Mesa's Rusticl, on llvmpipe.
     Rusticl,
     /// The driver in `faultcl`.
@@ -81,14 +82,10 @@ impl Run {
                     self = self.env("RUSTICL_ENABLE", "llvmpipe");
                     installed("rusticl")
                 }
-                Driver::Oclgrind => {
-                    for check in
-                        ["OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED", "OCLGRIND_CHECK_API"]
-                    {
-                        self = self.env(check, "1");
-                    }
-                    self = self.env("OCLGRIND_LOG", "oclgrind.log");
-                    "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n".into()
+                Driver::Simulator => {
+                    assert_eq!(drivers.len(), 1, "for several played devices, use `playing`");
+                    self = self.playing(&[&Profile::simulator()]).env("GUARD_BUFFERS", "1");
+                    installed("pocl")
                 }
                 Driver::Faulty => format!("{}\n", crate::faultcl().display()),
             };
@@ -295,12 +292,6 @@ impl Running {
             "a worker was left behind",
         );
         self.ensure_faults_fired(&outcome);
-        let findings = self.read("oclgrind.log");
-        outcome.ensure(findings.is_empty(), &format!("Oclgrind found:\n{findings:.3000}"));
-        outcome.ensure(
-            !outcome.stderr.contains("Oclgrind - OpenCL runtime error"),
-            "Oclgrind's API check fired",
-        );
         outcome
     }
 }

@@ -1,19 +1,47 @@
 //! Buffers of values other than words, on PoCL.
 
-use clcore::{Access, Error, Inventory, Selector, Session};
-use testkit::Run;
+use clcore::{Access, Error, Grid, Inventory, Selector, Session, Source};
+use testkit::{Driver, Run};
+
+fn test_again(name: &str) -> Run {
+    let binary = std::env::current_exe().unwrap();
+    Run::new(binary.to_str().unwrap(), &format!("--exact buffers::{name}"))
+}
+
+fn first_device() -> Session {
+    let (inventory, devices) = Inventory::scan().unwrap();
+    let first = Selector::First.select(&inventory).unwrap()[0];
+    Session::open(&devices[first.index]).unwrap()
+}
 
 /// Runs the test `name` again, in a process whose loader sees PoCL alone, and `body` in there.
 fn on_pocl(name: &str, body: fn(&Session)) {
     if std::env::var_os("ON_POCL").is_none() {
-        let binary = std::env::current_exe().unwrap();
-        let run = Run::new(binary.to_str().unwrap(), &format!("--exact buffers::{name}"));
-        run.env("ON_POCL", "1").go().exits(0).prints("1 passed");
+        test_again(name).env("ON_POCL", "1").go().exits(0).prints("1 passed");
         return;
     }
-    let (inventory, devices) = Inventory::scan().unwrap();
-    let first = Selector::First.select(&inventory).unwrap()[0];
-    body(&Session::open(&devices[first.index]).unwrap());
+    body(&first_device());
+}
+
+/// The tests of the tools' own kernels rely on this.
+#[test]
+fn the_played_simulator_catches_a_stray_access() {
+    if let Ok(places) = std::env::var("FROM_AND_TO") {
+        let session = first_device();
+        let text = "kernel void copy(global int *x) { x[x[1]] = x[x[0]] + 1; }";
+        let kernel = session.build(&Source::new("copy.cl", text)).unwrap().kernel("copy").unwrap();
+        let places: Vec<i32> = places.split(' ').map(|place| place.parse().unwrap()).collect();
+        let words = session.upload_as(&places).unwrap();
+        // SAFETY: the guards end this process if the kernel strays.
+        unsafe { session.launch(&kernel, &[&words], Grid::line(1, 1)).unwrap() };
+        session.download(&words).unwrap();
+        return;
+    }
+    for (places, code) in [("0 1", Some(0)), ("0 2", None), ("0 -1", None), ("32 0", None)] {
+        let run = test_again("the_played_simulator_catches_a_stray_access");
+        let outcome = run.drivers(&[Driver::Simulator]).env("FROM_AND_TO", places).go();
+        assert_eq!(outcome.code, code, "{places}");
+    }
 }
 
 #[test]

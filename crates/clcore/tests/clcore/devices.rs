@@ -1,7 +1,9 @@
 //! Finding and choosing devices, on drivers that are missing, broken or odd.
 
 use testkit::{
-    Driver, Outcome, Value, property,
+    Driver, Outcome, Run, Value,
+    played::Profile,
+    property,
     shared::{CL_DEVICE_NAME, without_loader},
 };
 
@@ -46,11 +48,20 @@ fn selects_devices() {
     run("-d portable").go().exits(2).complains("matches 2 devices").complains("0:1");
     run("-d gpu").go().exits(2).complains("matches no device").complains("0:0");
     run("").env("CL_DEVICE", "gpu").go().exits(2).complains("CL_DEVICE is set");
-    let mixed = MIRROR
-        .run("--json -d best")
-        .drivers(&[Driver::Faulty, Driver::Oclgrind, Driver::Pocl])
-        .go();
+    let (simulator, cpu) = (Profile::simulator(), Profile::named("apple-cpu"));
+    let mixed = MIRROR.run("--json -d best").playing(&[&simulator, &cpu]).go();
     assert_eq!(mixed.exits(0).result()["device"]["type"], "cpu");
+    MIRROR.succeeds(&MIRROR.run("--json -d best").drivers(&[Driver::Faulty, Driver::Pocl]).go());
+}
+
+/// That is how `oclgrind ./tool` gets in.
+#[test]
+fn a_preloaded_implementation_wins_over_the_loader() {
+    let mirror = MIRROR.run("");
+    let library = mirror.path("preloaded.so");
+    let compile = Run::new("cc", "-shared -Werror -x c - -o").arg(&library);
+    compile.stdin("int clGetPlatformIDs(void) { return -1234; }").go().exits(0);
+    mirror.env("LD_PRELOAD", library).go().exits(3).complains("-1234");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::MIRROR;
 
 #[test]
 fn reflects_points_and_shows_them_again() {
-    for driver in [Driver::Pocl, Driver::Oclgrind] {
+    for driver in [Driver::Pocl, Driver::Simulator] {
         let saved = MIRROR.run("--points 70 --json").drivers(&[driver]).go();
         assert_eq!(saved.exits(0).result()["right"], 70);
         let shown =

@@ -17,7 +17,7 @@ fn copes_with_bad_output() {
     // PoCL needs a cache folder; the tools themselves need no home.
     let homeless =
         MIRROR.run("--json").env("HOME", "/proc/none").env("XDG_CACHE_HOME", "/proc/none");
-    MIRROR.succeeds(&homeless.drivers(&[Driver::Pocl, Driver::Oclgrind]).go());
+    MIRROR.succeeds(&homeless.drivers(&[Driver::Pocl, Driver::Rusticl]).go());
 }
 
 #[test]

@@ -15,8 +15,7 @@ fn codes(outcome: &Outcome) -> Vec<String> {
 
 #[test]
 fn a_healthy_machine_gets_no_alarm() {
-    let outcome =
-        run("doctor --json").drivers(&[Driver::Pocl, Driver::Oclgrind, Driver::Rusticl]).go();
+    let outcome = run("doctor --json").drivers(&[Driver::Pocl, Driver::Rusticl]).go();
     // The machine that runs the tests may well have a GPU that these drivers do not serve.
     let about_hardware =
         ["gpu_unserved", "nvidia_icd_missing", "permission_denied", "rusticl_off", "masked", "wsl"];

@@ -41,13 +41,9 @@ fn rows(outcome: &Outcome) -> BTreeMap<String, String> {
 
 #[test]
 fn every_row_of_clinfo_is_there_with_the_same_value() {
-    for driver in [Driver::Pocl, Driver::Oclgrind, Driver::Rusticl] {
+    for driver in [Driver::Pocl, Driver::Simulator, Driver::Rusticl] {
         let raw = |program| {
-            Run::new(program, "--raw")
-                .drivers(&[driver])
-                .env("POCL_MEMORY_LIMIT", "2")
-                .env("OCLGRIND_CHECK_API", "0")
-                .go()
+            Run::new(program, "--raw").drivers(&[driver]).env("POCL_MEMORY_LIMIT", "2").go()
         };
         let (theirs, ours) = (rows(&raw("clinfo")), rows(&raw(BINARY)));
         assert!(theirs.len() > 70);
@@ -79,11 +75,10 @@ fn vendor_rows_read_as_clinfo_prints_them() {
 
 #[test]
 fn the_summary_is_readable_and_names_the_libraries() {
-    let outcome = run("").drivers(&[Driver::Oclgrind, Driver::Faulty]).go();
+    let real = run("").drivers(&[Driver::Pocl, Driver::Faulty]).go();
+    real.exits(0).prints("libOpenCL.so.1").prints("libpocl.so").prints("Faulty (no devices)");
+    let outcome = run("").drivers(&[Driver::Simulator]).go();
     let expected = [
-        "libOpenCL.so.1",
-        "liboclgrind-rt-icd.so",
-        "Faulty (no devices)",
         "[default]",
         "Global memory 128 MiB (134.2 MB)",
         "1024, 1024, 1024 in 3 dimensions",
@@ -95,7 +90,7 @@ fn the_summary_is_readable_and_names_the_libraries() {
     expected.iter().for_each(|text| _ = outcome.exits(0).prints(text));
     outcome.ensure(!outcome.stdout.contains('?'), "a value is missing");
     outcome.suggests("if a GPU is missing, `devinfo doctor`");
-    let list = run("--list").drivers(&[Driver::Oclgrind, Driver::Pocl]).go();
+    let list = run("--list").cpu_and_simulator().go();
     let marked: Vec<_> = list
         .stdout
         .lines()
@@ -106,7 +101,7 @@ fn the_summary_is_readable_and_names_the_libraries() {
 
 #[test]
 fn a_property_is_asked_for_only_where_it_applies() {
-    let result = run("--json").drivers(&[Driver::Oclgrind]).go().exits(0).result();
+    let result = run("--json").drivers(&[Driver::Simulator]).go().exits(0).result();
     assert_eq!(result["failed"], json!({}));
     assert!(result["properties"]["CL_DEVICE_SVM_CAPABILITIES"].is_null());
     assert_eq!(result["properties"]["CL_DEVICE_MAX_WORK_ITEM_SIZES"], json!([1024, 1024, 1024]));
@@ -147,7 +142,7 @@ fn prop_prints_a_bare_value_for_one_match_on_one_device() {
 
 #[test]
 fn require_passes_if_one_device_meets_everything() {
-    let both = |args: &str| run(args).drivers(&[Driver::Pocl, Driver::Oclgrind]).go();
+    let both = |args: &str| run(args).cpu_and_simulator().go();
     both("--require cl_khr_fp64 --require global_mem_size>=200MB --require version>=2.0")
         .exits(0)
         .prints("meets all");
@@ -163,11 +158,7 @@ fn require_passes_if_one_device_meets_everything() {
 #[test]
 fn diff_compares_devices_and_files() {
     run("diff 0 0").go().exits(0).prints("differ: 0");
-    run("diff cpu oclgrind")
-        .drivers(&[Driver::Pocl, Driver::Oclgrind])
-        .go()
-        .exits(1)
-        .prints("B: Oclgrind Simulator");
+    run("diff cpu oclgrind").cpu_and_simulator().go().exits(1).prints("B: Oclgrind Simulator");
     let saved = run("--json").go().stdout;
     let changed = saved.replace("cl_khr_fp64", "cl_khr_new");
     let files =
@@ -191,13 +182,8 @@ fn kernel_shows_needs_or_the_log_with_the_files_own_lines() {
         [&result["kernels"][0]["name"], &result["kernels"][0]["local_bytes"]],
         [&json!("k"), &json!(400)]
     );
-    for driver in [Driver::Pocl, Driver::Oclgrind, Driver::Rusticl] {
-        build("kernel k.cl --preamble p.h")
-            .drivers(&[driver])
-            .env("OCLGRIND_CHECK_API", "0")
-            .go()
-            .exits(1)
-            .prints("k.cl:3:");
+    for driver in [Driver::Pocl, Driver::Rusticl] {
+        build("kernel k.cl --preamble p.h").drivers(&[driver]).go().exits(1).prints("k.cl:3:");
     }
     build("kernel k.cl")
         .faults("empty-log")

@@ -1,6 +1,6 @@
 //! What `devinfo` does for a machine with several cards: `--every`, `--count` and `diff --ignore`.
 
-use testkit::{Driver, Value, json, played::Profile, repository};
+use testkit::{Value, json, played::Profile, repository};
 
 use super::run;
 
@@ -25,7 +25,7 @@ fn node_with_cards(node: u8, buses: &[u8]) -> Value {
 
 #[test]
 fn every_and_count_judge_live_devices() {
-    let both = |args: &str| run(args).drivers(&[Driver::Pocl, Driver::Oclgrind]).go();
+    let both = |args: &str| run(args).cpu_and_simulator().go();
     both("--count 2").exits(0).prints("Devices that pass: 2 of 2; needed: at least 2");
     both("--count 3").exits(1).prints("2 of 2; needed: at least 3");
     both("--require version>=1.2 --every").exits(0).prints("2 of 2; needed: all");

@@ -43,15 +43,13 @@ fn every_live_view_fits_80_columns() {
     let source = "kernel void a_kernel_whose_name_is_wider_than_its_column(global int *p) \
                   { *p = a_name_that_is_long_enough_to_push_the_log_past_the_edge; }";
     for (args, code) in commands {
-        let run = run(args).drivers(&[Driver::Pocl, Driver::Oclgrind]).file("k.cl", source);
+        let run = run(args).cpu_and_simulator().file("k.cl", source);
         run.terminal(80).go().exits(code).fits(80);
     }
-    let failing = || {
-        run("kernel k.cl")
-            .drivers(&[Driver::Oclgrind])
-            .env("OCLGRIND_CHECK_API", "0")
-            .file("k.cl", source)
-    };
+    // Most compilers quote the line at fault, but those of PoCL and Rusticl do not.
+    let log = format!("__part0__:1:80: error: undeclared identifier\n{source}\n{:>80}\n", "^");
+    let failing =
+        || run("kernel k.cl").file("k.cl", source).file("log", &log).faults("log-from log");
     failing().go().exits(1).prints("^");
     let folded = failing().terminal(80).go();
     folded.exits(1).fits(80).prints("k.cl:1:80:");

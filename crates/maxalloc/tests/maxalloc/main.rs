@@ -255,7 +255,7 @@ fn sound_memory_passes_every_pattern() {
     timed.exits(if test["passes"] == 0 { 1 } else { 0 });
     assert!(test["time_s"].as_f64().unwrap() > 0.25);
     run("test --maxmem 4kB")
-        .drivers(&[Driver::Oclgrind])
+        .drivers(&[Driver::Simulator])
         .go()
         .exits(0)
         .prints("Complete passes: 1");

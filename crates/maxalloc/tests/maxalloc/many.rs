@@ -2,7 +2,7 @@
 
 use std::{fs::File, process::Command};
 
-use testkit::{Driver, Outcome, Run, played::Profile};
+use testkit::{Outcome, Run, played::Profile};
 
 use super::{global_size, patterns::ends_with, run};
 
@@ -136,8 +136,7 @@ fn a_refused_flag_leaves_no_earlier_success_and_help_changes_nothing() {
 #[test]
 fn all_devices_have_not_passed_if_a_driver_failed_to_list_its_own() {
     let beside_a_failed_driver = |flags: &str| {
-        let both =
-            run(&format!("--maxmem 16kB {flags}")).drivers(&[Driver::Pocl, Driver::Oclgrind]);
+        let both = run(&format!("--maxmem 16kB {flags}")).cpu_and_simulator();
         both.faults("error clGetDeviceIDs 1 -6").go()
     };
     for flags in ["-d all", ""] {

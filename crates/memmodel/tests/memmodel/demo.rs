@@ -51,7 +51,7 @@ fn the_demo_runs_a_users_kernel_behind_a_preamble() {
 
 #[test]
 fn explain_shows_what_the_device_recorded() {
-    let outcome = run("explain 127").drivers(&[Driver::Oclgrind]).go();
+    let outcome = run("explain 127").drivers(&[Driver::Simulator]).go();
     outcome
         .exits(0)
         .prints("[63] = 128 [0] = 65")

@@ -1,7 +1,7 @@
 //! `--dump`: what it writes, and what it refuses to replace.
 
 use clcore::files::NpyFile;
-use testkit::{Driver, Run};
+use testkit::Run;
 
 use crate::launch::{npy, time};
 
@@ -84,5 +84,5 @@ fn neither_an_input_nor_another_kind_of_file_is_replaced() {
         assert_eq!(std::fs::read(path).unwrap(), contents);
     }
     let both = crate::run("time k.cl --entry one --dump d --device all").file("k.cl", KERNELS);
-    both.drivers(&[Driver::Pocl, Driver::Oclgrind]).go().exits(2).complains("one device's results");
+    both.cpu_and_simulator().go().exits(2).complains("one device's results");
 }

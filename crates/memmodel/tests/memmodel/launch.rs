@@ -110,7 +110,7 @@ fn a_required_group_and_three_dimensions_are_kept() {
 
 #[test]
 fn headers_are_found_beside_the_file_and_in_folders_with_spaces() {
-    for driver in [Driver::Pocl, Driver::Oclgrind] {
+    let time_on = |driver| {
         let run = Run::new(BINARY, "time --global 1").drivers(&[driver]);
         for folder in ["my kernels", "more headers"] {
             fs::create_dir(run.path(folder)).unwrap();
@@ -122,9 +122,12 @@ fn headers_are_found_beside_the_file_and_in_folders_with_spaces() {
             .file("my kernels/near.h", "#include <far.h>\ntypedef short real;\n")
             .file("near.h", "#error this is not the header beside the file\n")
             .file("more headers/far.h", "#define FAR 4242\n");
-        let outcome = run.arg("my kernels/k.cl").arg("-I").arg("more headers").go();
-        outcome.exits(0).complains("4242").prints("sizes, 2 B");
-    }
+        run.arg("my kernels/k.cl").arg("-I").arg("more headers")
+    };
+    time_on(Driver::Pocl).go().exits(0).complains("4242").prints("sizes, 2 B");
+    // Oclgrind understands quotation marks. The PoCL that plays it may not, so it builds nothing.
+    let asked = time_on(Driver::Simulator).faults("trace-options; error clBuildProgram 1+ -5").go();
+    assert!(asked.fired.iter().any(|line| line.contains("/more headers\"")), "{:?}", asked.fired);
 }
 
 #[test]

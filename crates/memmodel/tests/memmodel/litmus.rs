@@ -49,9 +49,7 @@ fn every_test_runs_under_every_fence_at_both_scopes() {
 
 #[test]
 fn opencl_1_2_has_no_device_fence_and_forbids_nothing() {
-    // The tests are races on purpose, so Oclgrind must not look for those.
-    let simulated =
-        |args| litmus(args).drivers(&[Driver::Oclgrind]).env("OCLGRIND_DATA_RACES", "0");
+    let simulated = |args| litmus(args).drivers(&[Driver::Simulator]);
     let cells = cells(&simulated("MP IRIW --json").go());
     assert_eq!(cells.len(), 2 * 2 * 2);
     assert!(cells.iter().all(|cell| cell["allowed"] == true && cell["fence"] != "device"));

@@ -8,8 +8,8 @@ pub const SWEEPS: [&str; 12] = [
     "stride", "stream", "offset", "cache", "latency", "banks", "transfer", "gather", "table",
     "image", "atomics", "flight",
 ];
-/// PoCL runs a CPU's kernels, and Oclgrind a GPU's.
-pub const BOTH_DRIVERS: [Driver; 2] = [Driver::Pocl, Driver::Oclgrind];
+/// PoCL runs a CPU's kernels, and the played simulator a GPU's.
+pub const BOTH_DRIVERS: [Driver; 2] = [Driver::Pocl, Driver::Simulator];
 
 pub fn run(args: &str) -> Run {
     Run::new(BINARY, args)

@@ -13,9 +13,8 @@ fn run(args: &str) -> Run {
     common::run(&format!("{args} --json"))
 }
 
-/// Oclgrind calls some pixels uninitialised whatever the image holds, so that one check is off.
 fn run_on(driver: Driver, args: &str) -> Run {
-    run(args).drivers(&[driver]).env("OCLGRIND_UNINITIALIZED", "0")
+    run(args).drivers(&[driver])
 }
 
 fn limit(id: u32, value: u64) -> String {

@@ -21,7 +21,7 @@ const SUITE: &str = r#"[
    "kernel": "MultiScatter", "count": 3}
 ]"#;
 
-/// Oclgrind takes a GPU's layout, and reports any stray access.
+/// The simulator takes a GPU's layout, and catches any stray access.
 #[test]
 fn every_kernel_is_counted_as_spatter_counts_it() {
     let expected = json!([
@@ -34,10 +34,8 @@ fn every_kernel_is_counted_as_spatter_counts_it() {
         ["multiscatter-6", "multiscatter", 300, 8, 3, 8 * 315, 7200]
     ]);
     let keys = ["name", "kernel", "length", "delta", "count", "footprint_bytes", "useful_bytes"];
-    for driver in [Driver::Pocl, Driver::Oclgrind, Driver::Rusticl] {
-        // Scatters that overlap race by definition.
-        let suite =
-            run("s.json --count 100 --json").drivers(&[driver]).env("OCLGRIND_DATA_RACES", "0");
+    for driver in [Driver::Pocl, Driver::Simulator, Driver::Rusticl] {
+        let suite = run("s.json --count 100 --json").drivers(&[driver]);
         let found = points(suite.file("s.json", SUITE));
         let rows: Vec<_> = found.iter().map(|point| keys.map(|key| point[key].clone())).collect();
         assert_eq!(json!(rows), expected);

@@ -54,7 +54,7 @@ fn flight_gives_a_latency_beside_each_rate() {
         assert!(
             points.is_sorted_by(|a, b| number(a, "in_flight_bytes") < number(b, "in_flight_bytes"))
         );
-        for point in points.iter().filter(|_| driver == Driver::Oclgrind) {
+        for point in points.iter().filter(|_| driver == Driver::Simulator) {
             let loads = number(&point["shape"], "per_item");
             assert_close(number(point, "latency_ns") * loads, number(point, "time_s") * 1e9);
             assert_close(number(point, "in_flight_bytes") * loads, number(point, "useful_bytes"));

@@ -63,25 +63,19 @@ fn classic_prints_the_total_of_twenty_launches_and_saves_one() {
     let shown = rows(&run("show c.json").file("c.json", &document.stdout).go().stdout);
     assert!((shown[1][1] / number(point, "time_s") - 20.0).abs() < 0.02);
     run("--classic --strides 1").faults("idle classic 7").go().exits(1).complains("did nothing");
-    run("--classic").drivers(&[Driver::Oclgrind]).go().exits(3).complains("stride is skipped");
+    run("--classic").drivers(&[Driver::Simulator]).go().exits(3).complains("stride is skipped");
 }
 
 #[test]
 #[ignore = "slow: run with scripts/test -- --ignored"]
 fn every_sweep_is_right_on_every_driver() {
     for (driver, size) in
-        [(Driver::Pocl, "--size 100kB"), (Driver::Rusticl, "--size 100kB"), (Driver::Oclgrind, "")]
+        [(Driver::Pocl, "--size 100kB"), (Driver::Rusticl, "--size 100kB"), (Driver::Simulator, "")]
     {
-        let mut all = run(&format!("all --json --strides 1,3,32 {size}")).drivers(&[driver]);
-        let mut expected = SWEEPS.to_vec();
-        if driver == Driver::Oclgrind {
-            // Its check for uninitialised values misjudges images, which lookups.rs runs without it.
-            all = all.faults(&property(0x1016, &[0; 4]));
-            expected.retain(|&sweep| sweep != "image");
-        }
+        let all = run(&format!("all --json --strides 1,3,32 {size}")).drivers(&[driver]);
         let result = all.go().exits(0).result();
         let sweeps = result["sweeps"].as_object().unwrap();
-        assert_eq!(sweeps.keys().collect::<Vec<_>>(), expected);
+        assert_eq!(sweeps.keys().collect::<Vec<_>>(), SWEEPS);
         assert_eq!(
             ["stream", "offset", "banks"].map(|name| sweeps[name].as_array().unwrap().len()),
             [8, 33, 34]
@@ -116,8 +110,8 @@ fn every_size_of_element_is_checked_under_every_kernel() {
         for (kernel, arrays) in [("add", 3), ("read", 1), ("write", 1)] {
             let args =
                 format!("--json --size 4KiB --strides 1,3,17 --type {element} --kernel {kernel}");
-            let point = &run(&args).drivers(&[Driver::Oclgrind]).go().exits(0).result()["sweeps"]["stride"]
-                [1];
+            let point = &run(&args).drivers(&[Driver::Simulator]).go().exits(0).result()["sweeps"]
+                ["stride"][1];
             assert_eq!(point["useful_bytes"], (4096u64 / bytes).div_ceil(3) * bytes * arrays);
         }
     }
@@ -347,7 +341,7 @@ fn the_chase_uses_vector_loads_on_amd() {
     let id = "#define get_global_id(axis) __builtin_amdgcn_workitem_id_x()\n";
     for chip in ["gfx1030", "gfx90a"] {
         let flags = format!("-target amdgcn-amd-amdhsa -mcpu={chip} -nogpulib -O3 -S -o - k.cl");
-        let clang = Run::new("clang-15", &format!("{flags} -DLAUNCHES=0 -DTOTAL=32"));
+        let clang = Run::new(&testkit::clang(), &format!("{flags} -DLAUNCHES=0 -DTOTAL=32"));
         let outcome = clang.file("k.cl", id.to_string() + &source.concat()).go();
         let chase = outcome.exits(0).stdout.split("\nchase:").nth(1).unwrap();
         assert!(chase.matches("global_load_dword").count() >= 16, "{chase}");

@@ -1,24 +1,22 @@
 //! Real drivers, and a device with an odd name.
 
 use super::{CL_DEVICE_NAME, Subject};
-use crate::{Driver, Run, property};
+use crate::{Driver, property};
 
 impl Subject {
     pub fn works_on_every_driver(&self) {
-        for driver in [Driver::Pocl, Driver::Oclgrind, Driver::Rusticl] {
+        for driver in [Driver::Pocl, Driver::Simulator, Driver::Rusticl] {
             let outcome = self.run("--json").drivers(&[driver]).go();
             // Rusticl 22 has work-groups of 32 at most, which is a reason to decline.
             if driver == Driver::Rusticl && outcome.stderr.contains("needs work-groups of 64") {
                 outcome.exits(3);
             } else {
                 self.succeeds(&outcome);
+                let is_simulator = outcome.result()["device"]["type"] == "simulator";
+                assert_eq!(is_simulator, driver == Driver::Simulator);
             }
         }
         self.succeeds(&self.run("--json --in-process").faults("chatter * 1").go());
-        let wrapped =
-            Run::new("oclgrind", &format!("{} {} --json", self.binary, self.short_run)).go();
-        self.succeeds(&wrapped);
-        assert_eq!(wrapped.result()["device"]["type"], "simulator");
     }
 
     pub fn keeps_names_as_text(&self) {

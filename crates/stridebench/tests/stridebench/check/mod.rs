@@ -81,7 +81,7 @@ fn slow(run: Run) -> Outcome {
 
 #[test]
 fn without_a_yardstick_only_the_data_is_judged() {
-    for driver in [Driver::Pocl, Driver::Oclgrind] {
+    for driver in [Driver::Pocl, Driver::Simulator] {
         let outcome = Run::new(BINARY, "check --size 8KiB --json").drivers(&[driver]).go();
         let result = outcome.exits(0).result();
         assert_eq!((&result["healthy"], &result["verdict"]), (&json!(true), &json!("sound")));
