@@ -7,10 +7,7 @@ use clcore::{
     worker::Runner,
 };
 
-use super::{
-    next_step,
-    worker::{Event, Job},
-};
+use super::worker::{Event, Job};
 use crate::{
     bench,
     model::report::{Clock, Method, Report},
@@ -22,13 +19,7 @@ const BUSY: &str = "the device seems busy with other work, so its figures are ro
                     too low; for findings, stop that work and run this again";
 
 /// Measures each selected device. `reports` gets one for each, also if it did not finish.
-pub fn run(
-    app: &mut App,
-    command: &str,
-    job: &Job,
-    outputs: &Outputs,
-    reports: &mut Vec<Report>,
-) -> Result<()> {
+pub fn run(app: &mut App, job: &Job, outputs: &Outputs, reports: &mut Vec<Report>) -> Result<()> {
     let view = outputs.view;
     app.for_each_device(|app, runner, device| {
         let preface =
@@ -44,12 +35,6 @@ pub fn run(
             said_busy: false,
         };
         let outcome = recorder.follow(app, runner, device);
-        if outcome.is_ok() {
-            let is_alone = runner.inventory().devices().count() == 1;
-            let flags =
-                if is_alone { String::new() } else { format!(" -d {}", device.identity.id) };
-            app.suggest(next_step::after(&recorder.report, command, &flags));
-        }
         app.record(&recorder.report);
         reports.push(recorder.report);
         outcome

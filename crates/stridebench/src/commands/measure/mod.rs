@@ -10,6 +10,7 @@ use clcore::{
 };
 use eyre::WrapErr;
 
+use next_step::Cause;
 use worker::Job;
 
 use crate::{
@@ -49,9 +50,12 @@ pub fn run(app: &mut App, args: &Args) -> eyre::Result<()> {
     };
     let outputs = Outputs::read(args, app.page())?;
     let mut reports = Vec::new();
-    let measured = live::run(app, args.command(), &job, &outputs, &mut reports);
+    let measured = live::run(app, &job, &outputs, &mut reports);
     // What was measured before a failure is saved too.
     let saved = outputs.save(app, &reports);
     measured?;
-    saved.wrap_err("saving the results")
+    saved.wrap_err("saving the results")?;
+    let found = Vec::from_iter(reports.iter().map(|own| (&own.device, Some(Cause::of(own)))));
+    app.suggest_by_cause(&found, Cause::next_step);
+    Ok(())
 }
