@@ -124,11 +124,13 @@ fn fading(report: &Report, limit: Option<&Limit>) -> Option<Problem> {
     let length = (rates.len() / 10).max(early.min(rates.len() / 3)).max(SHORTEST_STRETCH);
     let (first, later) = rates.split_at_checked(length)?;
     let stretches = later.windows(length).zip(&report.samples[length..]);
+    // In the shortest stretch a quartile lies between samples, and two slow moments would move it.
+    let tail = if length == SHORTEST_STRETCH { 0.0 } else { 0.25 };
     // By the upper quartile, or a stretch that only begins to fall could tie with one that has.
-    let upper = |stretch| quantile(stretch, 0.75);
+    let upper = |stretch| quantile(stretch, 1.0 - tail);
     let (slowest, start) = stretches.min_by(|a, b| upper(a.0).total_cmp(&upper(b.0)))?;
     // The quartiles that lie nearest each other, so that noise alone cannot pass for a fall.
-    let (before, after) = (quantile(first, 0.25), upper(slowest));
+    let (before, after) = (quantile(first, tail), upper(slowest));
     let crossed = limit.filter(|limit| after < limit.gb_per_s && limit.gb_per_s <= before);
     if after >= steady_share(report.device.kind) * before && crossed.is_none() {
         return None;

@@ -58,6 +58,13 @@ fn a_moment_a_slight_fall_and_a_slow_start_are_not() {
 }
 
 #[test]
+fn a_brief_load_fades_only_if_the_card_does_not_recover() {
+    let unrated = |rates| judge(card("new", rates), None, LONG).unwrap();
+    assert_eq!(unrated([194.0, 195.0, 201.0, 124.0, 200.0, 108.0]), Verdict::Sound);
+    assert_eq!(unrated([194.0, 195.0, 201.0, 124.0, 130.0, 108.0]), Verdict::Fades);
+}
+
+#[test]
 fn an_h100_needs_three_quarters_of_its_rating() {
     assert_eq!(verdict([750.0; 6]), Verdict::Healthy);
     assert_eq!(verdict([749.0; 6]), Verdict::Slow);
