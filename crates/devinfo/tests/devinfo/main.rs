@@ -89,7 +89,7 @@ fn the_summary_is_readable_and_names_the_libraries() {
     ];
     expected.iter().for_each(|text| _ = outcome.exits(0).prints(text));
     outcome.ensure(!outcome.stdout.contains('?'), "a value is missing");
-    outcome.suggests("if a GPU is missing, `devinfo doctor`");
+    outcome.suggests("`devinfo doctor` finds why a GPU is missing");
     let list = run("--list").cpu_and_simulator().go();
     let marked: Vec<_> = list
         .stdout

@@ -151,7 +151,9 @@ fn next_step(pairings: &[Pairing], ignored: &Ignored) -> String {
     };
     let may_be_other_cards =
         (is_alone("A") && is_alone("B")) || names.iter().any(|name| ignore::is_identity(name));
-    if may_be_other_cards && !ignored.covers_identity() {
+    if names.contains(&"CL_DEVICE_NAME") {
+        "these are different models, whose speed `stridebench check -d all` shows".into()
+    } else if may_be_other_cards && !ignored.covers_identity() {
         "to compare different cards of one model, add `--ignore identity`".into()
     } else if is_alone("A") || is_alone("B") {
         "`devinfo doctor` finds why a device is missing, on the machine that lacks it".into()

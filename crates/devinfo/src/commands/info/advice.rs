@@ -17,9 +17,11 @@ pub fn after_summary(machine: &Machine, was_narrowed: bool) -> String {
     if !machine.findings.is_empty() {
         "apply the first fix above, and then run `devinfo doctor`".into()
     } else if !was_narrowed && devices.iter().all(|device| is_on_host(device)) {
-        format!("{check} tests the device; if a GPU is missing, `devinfo doctor` finds why")
+        format!(
+            "{check} tests the device; `devinfo doctor` finds why a GPU is missing, if you have one"
+        )
     } else {
-        format!("{check} tests the device's health, and `maxalloc{flag}` finds its usable memory")
+        format!("{check} tests the device, and `maxalloc{flag}` finds its usable memory")
     }
 }
 
@@ -36,7 +38,7 @@ pub fn after_shortfall(machine: &Machine, demand: &Demand, quorum: &Quorum) -> &
     } else if demand.every && has_enough && have_only_cards_passed {
         "add `-d all:gpu`, if only the cards need to pass"
     } else if failing.iter().all(|device| is_on_host(device)) && !has_enough {
-        "if a device is missing from this list, `devinfo doctor` finds why"
+        "`devinfo doctor` finds why a device is missing, if you expected more"
     } else {
         "`devinfo --all` shows what each device has; a newer driver may add a version or extension"
     }

@@ -150,17 +150,16 @@ fn verdict(outcome: &Outcome) -> String {
 pub fn next_step(outcome: &Outcome) -> String {
     let lowest = outcome.points().filter(|point| point.slower);
     let lowest = lowest.min_by(|a, b| a.ratio.total_cmp(&b.ratio));
-    let has_new_driver = |own: &Comparison| {
-        own.device.name == own.old_device.name
-            && own.device.driver != own.old_device.driver
-            && own.points.iter().any(|point| point.slower)
-    };
+    let slowed = || outcome.comparisons.iter().filter(|own| own.points.iter().any(|at| at.slower));
     match lowest {
         _ if outcome.new_unfinished == Some(true) => {
             "mend what ended the new run early, and measure again".into()
         }
+        Some(_) if slowed().all(|own| own.device.name != own.old_device.name) => {
+            "these are different models; to find a slowdown, compare two results of one".into()
+        }
         Some(point) => {
-            let then = if outcome.comparisons.iter().any(has_new_driver) {
+            let then = if slowed().any(|own| own.device.driver != own.old_device.driver) {
                 "suspect the driver, whose version has changed"
             } else {
                 "`stridebench check` looks for heat, low clocks and lost lanes"

@@ -161,6 +161,7 @@ fn compare_cannot_tell_by_a_busy_unfinished_or_empty_result() {
 fn two_real_healthy_cards_pass() {
     let [first, second] = ["h100", "h100-twelve-sweeps"].map(document);
     compare(&first, &second, "").exits(0);
+    compare(&document("h200"), &first, "").exits(1).suggests("different models");
     compare(&second, &first, "--sweeps transfer").prints("\n0 of 49 points are slower");
 }
 
