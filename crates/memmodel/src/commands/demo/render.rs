@@ -29,7 +29,7 @@ fn computed(input: &[i32], output: &[i32]) -> String {
     let terms = Vec::from_iter(input.iter().take(4).map(i32::to_string)).join(" + ");
     let first = output.first().copied().unwrap_or_default();
     format!(
-        "The kernel uses OpenCL's four address spaces. Each of its {} work-items copies one input \
+        "The demo shows OpenCL's four address spaces. Each of its {} work-items copies one input \
          from global to local memory, adds it to the next three of its group of {GROUP} in private \
          memory, and multiplies the sum by its group's factor from constant memory. So the first \
          output is ({terms}) * {} = {first}. The host has computed every output too, and they agree.",

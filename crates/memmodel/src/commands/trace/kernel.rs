@@ -223,9 +223,12 @@ impl Run<'_> {
         let groups = bound.launch.grid.group_count();
         let bar = self.app.progress();
         let start = Instant::now();
+        // A longer run may follow a glimpse, and the bar must not go backwards then.
+        let weight = if budget == Budget::Sample(SWEEP_STEPS) { 0.0 } else { 1.0 };
         let progress = |done: u64| {
             if self.turn.is_some() || start.elapsed() > QUIET_FOR {
-                let own = (done as f64 / groups as f64, format!("{done} of {groups} groups"));
+                let own =
+                    (weight * done as f64 / groups as f64, format!("{done} of {groups} groups"));
                 let overall = self.turn.as_ref().map(|turn| turn.progress(own.0, &own.1));
                 let (share, doing) = overall.unwrap_or(own);
                 bar.set(share, &doing);
