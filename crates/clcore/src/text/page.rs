@@ -65,10 +65,28 @@ impl Page {
     }
 }
 
+/// The words of `text`. A command in backticks is one, if it fits in `room`, so that it can be pasted.
+fn unbroken_parts(text: &str, room: usize) -> Vec<String> {
+    let words = Vec::from_iter(text.split(' ').filter(|word| !word.is_empty()));
+    let mut parts = Vec::new();
+    let mut rest = &words[..];
+    while let [first, later @ ..] = rest {
+        let opens = first.starts_with('`') && first.matches('`').count() == 1;
+        let closing = opens.then(|| later.iter().position(|word| word.contains('`'))).flatten();
+        let whole = closing.map(|at| at + 2);
+        let count = whole.filter(|&count| measure_text_width(&rest[..count].join(" ")) <= room);
+        let (part, after) = rest.split_at(count.unwrap_or(1));
+        parts.push(part.join(" "));
+        rest = after;
+    }
+    parts
+}
+
 fn fill(width: usize, first: &str, rest: &str, text: &str) -> String {
     let mut out = first.to_string();
     let mut column = measure_text_width(first);
-    for (n, word) in text.split(' ').filter(|word| !word.is_empty()).enumerate() {
+    let room = width.saturating_sub(measure_text_width(rest));
+    for (n, word) in unbroken_parts(text, room).iter().enumerate() {
         let length = measure_text_width(word);
         if n > 0 && column + 1 + length > width {
             out = out + "\n" + rest;
@@ -86,6 +104,14 @@ fn fill(width: usize, first: &str, rest: &str, text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::Page;
+
+    #[test]
+    fn a_command_stays_on_one_line_if_it_can() {
+        let wrapped =
+            |width| Page::terminal(width).wrap("", "", "now run `maxalloc test`, or `a` b");
+        assert_eq!(wrapped(20), "now run\n`maxalloc test`, or\n`a` b\n");
+        assert_eq!(wrapped(10), "now run\n`maxalloc\ntest`, or\n`a` b\n");
+    }
 
     #[test]
     fn only_a_terminal_folds_and_only_between_words() {

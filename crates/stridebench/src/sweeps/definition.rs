@@ -13,6 +13,9 @@ use crate::model::{
     report::{Finding, Method},
 };
 
+pub const HOW_FAST: &str = "How fast is the memory?";
+pub const WHAT_COST: &str = "What does my way of using it cost?";
+
 pub struct Sweep {
     /// Its command, and its key in the JSON.
     pub name: &'static str,

@@ -25,16 +25,13 @@ mod walking;
 
 use clcore::DeviceKind;
 
-pub use definition::{Scale, Sweep};
+pub use definition::{HOW_FAST, Scale, Sweep};
 pub use run::{Event, Options, Run};
 
 use crate::model::{
     findings::{Conclusion, Evidence},
     report::{Finding, Report},
 };
-
-pub const HOW_FAST: &str = "How fast is the memory?";
-const WHAT_COST: &str = "What does my way of using it cost?";
 
 /// In the order of `all`, and so of gnuplot's indices: a new sweep goes last. The first is the
 /// default command.

@@ -3,7 +3,7 @@
 mod findings;
 mod worker;
 
-use super::definition::{Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST};
 use crate::model::{
     findings::digest,
     plan::{Buffers, Plan, Size},
@@ -26,7 +26,7 @@ words!(Space: Global, Local);
 pub static SWEEP: Sweep = Sweep {
     name: "atomics",
     about: "atomic additions, from one address to many",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench atomics"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),

@@ -3,7 +3,7 @@
 mod findings;
 mod worker;
 
-use super::definition::{Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST};
 use crate::model::{
     findings::digest,
     plan::{Plan, Size},
@@ -15,7 +15,7 @@ const STRIDE: Key = Key::plain("stride");
 pub static SWEEP: Sweep = Sweep {
     name: "banks",
     about: "local memory by stride: bank conflicts",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench banks"],
     input: Input::NONE,
     plan: |_, _| Plan::on("uint", Size::Fixed(worker::TILE_BYTES)),

@@ -3,7 +3,7 @@
 mod findings;
 mod worker;
 
-use super::definition::{Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Axes, HOW_FAST, Input, Piped, Scale, Sweep};
 use crate::model::{
     findings::{digest, plateaus::FOOTPRINT},
     plan::{Buffers, Plan, Size},
@@ -13,7 +13,7 @@ use crate::model::{
 pub static SWEEP: Sweep = Sweep {
     name: "cache",
     about: "bandwidth by footprint, up to --size",
-    question: super::HOW_FAST,
+    question: HOW_FAST,
     examples: &["stridebench cache --csv"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),

@@ -3,7 +3,7 @@
 mod findings;
 mod worker;
 
-use super::definition::{Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST};
 use crate::{
     bench::shuffled,
     model::{
@@ -18,7 +18,7 @@ const IN_FLIGHT: Key = Key::size("in_flight_bytes");
 pub static SWEEP: Sweep = Sweep {
     name: "flight",
     about: "bandwidth and latency by the bytes in flight",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench flight --csv"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(shuffled::buffers(limits))),

@@ -3,7 +3,7 @@
 mod findings;
 mod worker;
 
-use super::definition::{Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST};
 use crate::{
     bench::shuffled,
     model::{
@@ -26,7 +26,7 @@ words!(Access: Read, Write);
 pub static SWEEP: Sweep = Sweep {
     name: "gather",
     about: "random rows of 4 to 1024 bytes, read and written",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench gather --size 1GiB"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(shuffled::buffers(limits))),

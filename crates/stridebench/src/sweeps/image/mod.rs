@@ -6,7 +6,7 @@ mod worker;
 use clcore::Limits;
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep},
+    definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST},
     run::Options,
 };
 use crate::model::{
@@ -28,7 +28,7 @@ const MOST_BYTES: u64 = 32 << 30;
 pub static SWEEP: Sweep = Sweep {
     name: "image",
     about: "a large image, by rows and by columns",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench image --size 1GiB"],
     input: Input::NONE,
     plan,

@@ -5,7 +5,7 @@ mod worker;
 
 use clcore::units::significant;
 
-use super::definition::{Aside, Axes, Input, Piped, Scale, Sweep};
+use super::definition::{Aside, Axes, HOW_FAST, Input, Piped, Scale, Sweep};
 use crate::model::{
     findings::{digest, plateaus::FOOTPRINT},
     plan::{Buffers, Plan, Size},
@@ -25,7 +25,7 @@ fn is_local(point: &Point) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "latency",
     about: "latency by footprint, up to --size: cache sizes",
-    question: super::HOW_FAST,
+    question: HOW_FAST,
     examples: &["stridebench latency --svg caches.svg"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("uint", Size::Flexible(Buffers::rising_footprints(limits))),

@@ -4,7 +4,7 @@ mod findings;
 mod worker;
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep},
+    definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST},
     run::Options,
     walking::{self, Choice, KERNEL, TYPE},
 };
@@ -20,7 +20,7 @@ const LAST_OFFSET: u64 = 32;
 pub static SWEEP: Sweep = Sweep {
     name: "offset",
     about: "bandwidth by starting element: misalignment",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench offset --type double"],
     input: Input {
         flags: &[TYPE, KERNEL],

@@ -9,7 +9,7 @@ mod verify;
 mod worker;
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep, legend},
+    definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST, legend},
     run::Options,
 };
 use crate::model::{
@@ -32,7 +32,7 @@ const LAUNCHES: Key = Key::plain("launches");
 pub static SWEEP: Sweep = Sweep {
     name: "pattern",
     about: "your own gather or scatter, as Spatter takes it",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &[
         "stridebench pattern --pattern UNIFORM:256:2:NR --count 1000000",
         "stridebench pattern indices.npy --kernel scatter --count 1",

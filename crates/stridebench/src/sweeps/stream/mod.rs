@@ -6,7 +6,7 @@ mod worker;
 use clcore::Limits;
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep},
+    definition::{Axes, HOW_FAST, Input, Piped, Scale, Sweep},
     walking,
 };
 use crate::model::{
@@ -32,7 +32,7 @@ pub fn array_bytes(limits: &Limits) -> u64 {
 pub static SWEEP: Sweep = Sweep {
     name: "stream",
     about: "read, write, copy, add, update and more: the peak",
-    question: super::HOW_FAST,
+    question: HOW_FAST,
     examples: &["stridebench stream --size 1GiB"],
     input: Input::NONE,
     plan: |_, limits| Plan::on("float", Size::Flexible(Buffers::three_arrays(array_bytes(limits)))),

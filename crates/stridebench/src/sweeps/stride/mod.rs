@@ -11,7 +11,7 @@ use clcore::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep, legend},
+    definition::{Axes, HOW_FAST, Input, Piped, Scale, Sweep, legend},
     run::Options,
     walking::{self, Choice, KERNEL, TYPE},
 };
@@ -48,7 +48,7 @@ fn is_classic(method: &Method) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "stride",
     about: "bandwidth by stride: coalescing",
-    question: super::HOW_FAST,
+    question: HOW_FAST,
     examples: &[
         "stridebench > stride.dat",
         "stridebench --strides 1,2,8-16 --kernel read",

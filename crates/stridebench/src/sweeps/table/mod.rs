@@ -7,7 +7,7 @@ mod worker;
 use clcore::Limits;
 
 use super::{
-    definition::{Axes, Input, Piped, Scale, Sweep},
+    definition::{Axes, Input, Piped, Scale, Sweep, WHAT_COST},
     run::Options,
 };
 use crate::model::{
@@ -29,7 +29,7 @@ const ORDERS: [Order; 3] = [Order::Random, Order::Neighbours, Order::Same];
 pub static SWEEP: Sweep = Sweep {
     name: "table",
     about: "lookups: global, constant, local or an image",
-    question: super::WHAT_COST,
+    question: WHAT_COST,
     examples: &["stridebench table --size 64MiB"],
     input: Input::NONE,
     plan,

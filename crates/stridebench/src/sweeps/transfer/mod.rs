@@ -10,7 +10,7 @@ use clcore::{Limits, units::significant};
 pub use pinned::{Pinned, measure_pinned};
 
 use super::{
-    definition::{Aside, Axes, Input, Piped, Scale, Sweep},
+    definition::{Aside, Axes, HOW_FAST, Input, Piped, Scale, Sweep},
     run::Options,
 };
 use crate::model::{
@@ -44,7 +44,7 @@ fn is_launch(point: &Point) -> bool {
 pub static SWEEP: Sweep = Sweep {
     name: "transfer",
     about: "to and from the host, and an empty launch",
-    question: super::HOW_FAST,
+    question: HOW_FAST,
     examples: &["stridebench transfer --size 256MiB"],
     input: Input::NONE,
     plan,
