@@ -1,6 +1,6 @@
 //! The parent's side: send a job, pass on its events, and turn a death or a silence into an error.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
@@ -125,8 +125,11 @@ impl Runner {
         }
         self.send(self.order(device, job));
         let outcome = self.relay(job, handle, signals::interrupted);
-        if outcome != Err(Error::Interrupted) || !job.winds_down() || self.link.is_none() {
+        if outcome != Err(Error::Interrupted) || self.link.is_none() {
             return outcome;
+        }
+        if !job.winds_down() {
+            return self.relay_unread(handle).and(outcome);
         }
         self.send(STOP.into());
         match self.relay(job, handle, signals::repeated) {
@@ -135,6 +138,26 @@ impl Runner {
             Err(error) => stderr::notice("warning", &format!("while stopping: {error}")),
         }
         Err(Error::Interrupted)
+    }
+
+    /// On a busy machine the worker may be well ahead when Ctrl-C comes, and what it had found by
+    /// then must not be lost.
+    fn relay_unread<E: DeserializeOwned>(
+        &self,
+        handle: &mut dyn FnMut(E) -> Result<()>,
+    ) -> Result<()> {
+        const PAUSE: Duration = Duration::from_millis(30);
+        const LONGEST: Duration = Duration::from_millis(200);
+        let start = Instant::now();
+        while let Some(link) = &self.link
+            && start.elapsed() < LONGEST
+            && let Ok(line) = link.replies.recv_timeout(PAUSE)
+        {
+            if let Ok(Message::Event(event)) = serde_json::from_str(&line) {
+                handle(event)?;
+            }
+        }
+        Ok(())
     }
 
     fn order<J: Job>(&self, device: Option<&DeviceEntry>, job: &J) -> String {
