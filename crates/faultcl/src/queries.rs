@@ -6,6 +6,7 @@
 //! | `twice` | each platform lists its first device twice |
 //! | `empty-log`, `log-from FILE` | build logs are empty, or are that file |
 //! | `group-limit SIZE` | kernels allow only such work-groups |
+//! | `kernel-local BYTES` | every kernel is said to need this much local memory |
 //! | `flat-groups` | work-groups may be only one item high and deep |
 //! | `query-error CALL ID CODE` | one query about a program or a kernel fails |
 //! | `no-size-probe` | asking for the size of a number fails |
@@ -23,6 +24,7 @@ use crate::{
 };
 
 const CL_KERNEL_WORK_GROUP_SIZE: u32 = 0x11B0;
+const CL_KERNEL_LOCAL_MEM_SIZE: u32 = 0x11B2;
 const CL_PROGRAM_BUILD_LOG: u32 = 0x1183;
 const CL_PROFILING_COMMAND_START: usize = 0x1282;
 const CL_PROFILING_COMMAND_END: usize = 0x1283;
@@ -80,6 +82,9 @@ pub fn intercept(call: &Call) -> Option<usize> {
         }
         "clGetKernelWorkGroupInfo" if args[2] as u32 == CL_KERNEL_WORK_GROUP_SIZE => {
             Some(call.answer(&rule("group-limit")?.fire().number(1).to_ne_bytes()))
+        }
+        "clGetKernelWorkGroupInfo" if args[2] as u32 == CL_KERNEL_LOCAL_MEM_SIZE => {
+            Some(call.answer(&rule("kernel-local")?.fire().number(1).to_ne_bytes()))
         }
         "clEnqueueNDRangeKernel" => {
             let group: usize = (0..args[2] as u32 as usize)

@@ -39,6 +39,19 @@ fn rows(outcome: &Outcome) -> BTreeMap<String, String> {
     outcome.exits(0).stdout.lines().filter_map(row).collect()
 }
 
+fn is_same_value(ours: &str, clinfos: &str) -> bool {
+    if ours == clinfos || (ours.starts_with('<') && clinfos.starts_with('<')) {
+        return true;
+    }
+    // For the atomics of floats, clinfo 3.0.25 shortens the names, and garbles all past the third.
+    if let Some((sound, _)) = clinfos.split_once("CL_UNKNOWN_FP_ATOMIC") {
+        return ours.replace("CL_DEVICE_", "CL_").starts_with(sound);
+    }
+    // It prints a bit that it has no name for as a number, at the end.
+    let named = clinfos.split_once("| 0x").map(|(named, _)| named);
+    named.is_some_and(|named| ours.starts_with(named) && ours.len() > named.len())
+}
+
 #[test]
 fn every_row_of_clinfo_is_there_with_the_same_value() {
     for driver in [Driver::Pocl, Driver::Simulator, Driver::Rusticl] {
@@ -48,9 +61,7 @@ fn every_row_of_clinfo_is_there_with_the_same_value() {
         let (theirs, ours) = (rows(&raw("clinfo")), rows(&raw(BINARY)));
         assert!(theirs.len() > 70);
         for (name, value) in &theirs {
-            let same = ours.get(name).is_some_and(|own| {
-                own == value || (own.starts_with('<') && value.starts_with('<'))
-            });
+            let same = ours.get(name).is_some_and(|own| is_same_value(own, value));
             assert!(same, "{driver:?} {name}: {value:?} and {:?}", ours.get(name));
         }
     }
@@ -173,15 +184,21 @@ fn diff_compares_devices_and_files() {
 
 #[test]
 fn kernel_shows_needs_or_the_log_with_the_files_own_lines() {
-    let source = "// é\nkernel void k(global int *p) {\n  local int t[N];\n  t[*p] = TWICE(1); barrier(CLK_LOCAL_MEM_FENCE); *p = t[1];\n}\n";
+    let source = "// é\nkernel void k(global int *p) {\n  local int t[N];\n  t[*p] = TWICE(p[1]); barrier(CLK_LOCAL_MEM_FENCE); *p = t[1];\n}\n";
     let build = |args: &str| {
         run(args).file("k.cl", utf16(source)).file("p.h", "\n\n#define TWICE(x) (2 * x)")
     };
-    let result = build("kernel k.cl -DN=100 --preamble p.h --json").go().exits(0).result();
-    assert_eq!(
-        [&result["kernels"][0]["name"], &result["kernels"][0]["local_bytes"]],
-        [&json!("k"), &json!(400)]
-    );
+    let local_bytes = |run: Run| {
+        let kernel = run.go().exits(0).result()["kernels"][0].clone();
+        assert_eq!(kernel["name"], "k");
+        kernel["local_bytes"].as_u64()
+    };
+    let sized = || build("kernel k.cl -DN=100 --preamble p.h --json");
+    // Rusticl 22 counts the array twice.
+    assert!(matches!(local_bytes(sized().drivers(&[Driver::Rusticl])), Some(400 | 800)));
+    assert_eq!(local_bytes(sized().faults("kernel-local 0")), None);
+    let plain = run("kernel k.cl --json").file("k.cl", "kernel void k(global int *p) { *p = 1; }");
+    assert_eq!(local_bytes(plain.drivers(&[Driver::Rusticl])), Some(0));
     for driver in [Driver::Pocl, Driver::Rusticl] {
         build("kernel k.cl --preamble p.h").drivers(&[driver]).go().exits(1).prints("k.cl:3:");
     }

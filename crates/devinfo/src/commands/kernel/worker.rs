@@ -1,6 +1,6 @@
 //! Building a user's file, and asking what its kernels need.
 
-use std::time::Duration;
+use std::{cell::LazyCell, time::Duration};
 
 use clcore::{
     Device, Result, Session, Source,
@@ -27,11 +27,20 @@ pub struct KernelNeeds {
     pub private_bytes: Option<u64>,
 }
 
+/// PoCL 6 says 0 for every kernel.
+fn counts_local_memory(session: &Session) -> bool {
+    let built = session.build(&clcore::embed!("local.cl"));
+    let kernel = built.and_then(|program| program.kernel("uses_local"));
+    kernel.is_ok_and(|kernel| kernel.local_bytes() > Some(0))
+}
+
 impl Job for BuildFile {
     type Event = Event;
 
     fn run(&self, device: &Device, sink: &Sink<Event>) -> Result<()> {
-        let program = Session::open(device)?.build(&self.0)?;
+        let session = Session::open(device)?;
+        let program = session.build(&self.0)?;
+        let zero_is_true = LazyCell::new(|| counts_local_memory(&session));
         sink.emit(Event::Log(program.log().into()));
         for name in program.kernel_names()? {
             let kernel = program.kernel(&name)?;
@@ -39,7 +48,7 @@ impl Job for BuildFile {
                 name,
                 max_group_size: kernel.resources().max_group_size,
                 preferred_group_multiple: kernel.preferred_group_multiple(),
-                local_bytes: kernel.local_bytes(),
+                local_bytes: kernel.local_bytes().filter(|&bytes| bytes > 0 || *zero_is_true),
                 private_bytes: kernel.private_bytes(),
             }));
         }
