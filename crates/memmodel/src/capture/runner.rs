@@ -38,7 +38,11 @@ impl Program {
     /// `words` are its name and its arguments.
     pub fn new(words: &[OsString]) -> Result<Self> {
         if LIBRARY.is_empty() {
-            return Err(Error::Unsupported("`-- PROGRAM` needs Linux".into()));
+            return Err(Error::Cannot {
+                what: "`-- PROGRAM` works only on Linux".into(),
+                hint: "give the kernel's file instead, or run both under WSL or in a container"
+                    .into(),
+            });
         }
         require(&words[0])?;
         worker::take_over_interrupts();
