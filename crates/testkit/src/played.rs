@@ -15,6 +15,19 @@ pub struct Profile {
 
 /// Makes a test for each played device, which calls `$check` with its [`Profile`].
 /// An attribute may follow, such as `ignore`.
+///
+/// | profile | what it tries |
+/// |---|---|
+/// | `amd-apu` | shared memory; OpenCL 1.2 |
+/// | `apple-cpu` | work-item sizes of 1024, 1, 1; kernels held to 128 |
+/// | `apple-m1` | no doubles; no cache is reported; sub-buffers aligned to 4 KiB |
+/// | `arc` | no doubles; a quarter of the memory in one buffer; 512 compute units |
+/// | `intel-uhd` | shared memory; a timer that ticks every 83 ns |
+/// | `mali` | no doubles; kernels held to a quarter of the device's work-group |
+/// | `mi300x` | 304 compute units; four cards with one PCI address |
+/// | `pi-5` | no profiling queue; no argument information; a clock of 0 MHz |
+/// | `pi-zero` | no 64-bit integers; work-groups of 12; no images |
+/// | `radeon` | work-groups of 256; a 32 KiB cache is reported |
 #[macro_export]
 macro_rules! on_every_played_device {
     ($check:ident $(, $attribute:meta)?) => {

@@ -61,7 +61,7 @@ pub fn with_pocl<T>(work: impl FnOnce(&Session) -> T) -> T {
     let mut device = DEVICE.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     let device = device.get_or_insert_with(|| {
         let (inventory, devices) = Inventory::scan().unwrap();
-        devices["pthread".parse::<Selector>().unwrap().select(&inventory).unwrap()[0].index]
+        devices["portable".parse::<Selector>().unwrap().select(&inventory).unwrap()[0].index]
     });
     work(&Session::open(device).unwrap())
 }

@@ -8,17 +8,21 @@ use crate::{
     compiler::create_behind,
 };
 
-/// Answers a `clBuildProgram` call that asks for OpenCL C 2.0, on a device that has it. PoCL lacks
-/// the generic address space, so it has the atomics of 2.0 only in its 3.0.
-pub fn build_second_version(device: &Device, call: &Call) -> Option<usize> {
+/// Answers a `clBuildProgram` call with options that PoCL can follow.
+pub fn build(device: &Device, call: &Call) -> Option<usize> {
     const OPTIONS: usize = 3;
-    let version = device.property("CL_DEVICE_OPENCL_C_VERSION");
-    if call.args[OPTIONS] == 0 || !version.as_str()?.starts_with("OpenCL C 2.0") {
+    if call.args[OPTIONS] == 0 {
         return None;
     }
     // SAFETY: OpenCL requires options that are not null to end in a NUL.
     let asked = unsafe { CStr::from_ptr(call.args[OPTIONS] as *const _) }.to_str().ok()?;
-    let options = CString::new(asked.replace("-cl-std=CL2.0", "-cl-std=CL3.0")).ok()?;
+    // A simulator is asked not to optimise, which makes PoCL 6 abort on some kernels.
+    let mut options = asked.replace("-cl-opt-disable", "");
+    // PoCL 3 lacks the generic address space, so it has the atomics of 2.0 only in its 3.0.
+    if device.property("CL_DEVICE_OPENCL_C_VERSION").as_str()?.starts_with("OpenCL C 2.0") {
+        options = options.replace("-cl-std=CL2.0", "-cl-std=CL3.0");
+    }
+    let options = CString::new(options).ok()?;
     let mut args = call.args.to_vec();
     args[OPTIONS] = options.as_ptr() as usize;
     Some(beneath(call.name, &args))

@@ -7,7 +7,10 @@ use super::{
     language,
     profile::Device,
 };
-use crate::call::{CL_INVALID_BUFFER_SIZE, CL_INVALID_WORK_GROUP_SIZE, Call, beneath, load, store};
+use crate::{
+    call::{CL_INVALID_BUFFER_SIZE, CL_INVALID_WORK_GROUP_SIZE, Call, beneath, load, store},
+    queries,
+};
 
 const CL_DEVICE_NOT_AVAILABLE: usize = -2isize as usize;
 const CL_COMPILER_NOT_AVAILABLE: usize = -3isize as usize;
@@ -82,7 +85,7 @@ pub fn intercept(cast: &'static Cast, call: &Call) -> Option<usize> {
         // Whatever may wait goes to the driver without the lock.
         "clBuildProgram" => {
             drop(objects);
-            return language::build_second_version(&device.profile, call);
+            return language::build(&device.profile, call);
         }
         _ => return None,
     };
@@ -138,7 +141,9 @@ impl Objects {
         let mut local_bytes = 0usize;
         let out = &raw mut local_bytes as usize;
         let query = [kernel, device.handle, CL_KERNEL_LOCAL_MEM_SIZE, 8, out, 0];
-        beneath("clGetKernelWorkGroupInfo", &query);
+        let query = Call { name: "clGetKernelWorkGroupInfo", args: &query };
+        // PoCL 6 always says 0, so a test may give the figure with the rule `kernel-local`.
+        queries::intercept(&query).unwrap_or_else(|| query.forward());
         let constants = self.constants.get(&kernel)?;
         let limit = |name| device.profile.limit(name);
         let fits = local_bytes <= limit("CL_DEVICE_LOCAL_MEM_SIZE")

@@ -7,7 +7,21 @@
 //! | `POCL_DEVICES` | `pthread`, once for each device in the files |
 //!
 //! A played device gives the file's answers, refuses every other query, and keeps to the limits
-//! that it reports. Kernels still run on the CPU, so no speed is the played device's.
+//! that it reports. That shows whether a tool plans within them, or refuses plainly. Kernels still
+//! run on the CPU, so it shows nothing of the real driver's compiler, its bugs or its speed.
+//!
+//! The files in `profiles` are written from public reports, and each names its sources and what it
+//! assumes. Those in `saved` come from real drivers. An entry may add what no query tells:
+//! `"play": {"kernel_group_size": 128, "argument_info": false}`.
+//!
+//! To play your own device, save it as UTF-8 on any system. Then, on 64-bit Linux with PoCL and
+//! ocl-icd 2.3 or later, give it little enough memory that a tool cannot fill the host's:
+//!
+//! ```text
+//! cargo build -p faultcl
+//! export OPENCL_LAYERS=$PWD/target/debug/libfaultcl.so PLAY=$PWD/mine.json
+//! POCL_DEVICES="pthread pthread" PLAY_MEMORY=268435456 maxalloc
+//! ```
 
 mod cast;
 mod encode;

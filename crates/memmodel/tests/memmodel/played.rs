@@ -83,7 +83,8 @@ fn a_played_device_enforces_its_limits() {
         outcome.ensure(outcome.code != Some(0) && is_named, &format!("expected {code}"));
     };
     let local = m1("CL_DEVICE_LOCAL_MEM_SIZE", json!(4));
-    refuses("", local, &property(0x1023, &roomy), "CL_OUT_OF_RESOURCES");
+    let lie = format!("{}; kernel-local 256", property(0x1023, &roomy));
+    refuses("", local, &lie, "CL_OUT_OF_RESOURCES");
     let constant = m1("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", json!(4));
     refuses("run constant", constant, &property(0x1020, &roomy), "CL_OUT_OF_RESOURCES");
     let items = m1("CL_DEVICE_MAX_WORK_ITEM_SIZES", json!([32, 1, 1]));

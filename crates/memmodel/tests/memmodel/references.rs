@@ -6,7 +6,7 @@ use testkit::repository;
 /// Runs the reference on `buffers` and then `scalars`, and returns the first buffer.
 fn run(lab: &str, entry: &str, grid: Grid, buffers: &[&[i32]], scalars: &[i32]) -> Vec<i32> {
     let (inventory, devices) = Inventory::scan().unwrap();
-    let pocl = "pthread".parse::<Selector>().unwrap().select(&inventory).unwrap()[0];
+    let pocl = "portable".parse::<Selector>().unwrap().select(&inventory).unwrap()[0];
     let session = Session::open(&devices[pocl.index]).unwrap();
     let reference =
         Source::read(&repository(&format!("kernels/memmodel/{lab}/reference.cl"))).unwrap();

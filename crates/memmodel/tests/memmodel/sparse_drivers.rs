@@ -54,7 +54,7 @@ fn an_unknown_private_size_is_not_shown_as_zero() {
 fn what_cannot_run_is_refused_plainly() {
     run("").faults("property 0x1028 00000000").go().exits(3).complains("has no compiler");
     run("run transpose")
-        .faults("property 0x1023 0004000000000000")
+        .faults("property 0x1023 0004000000000000; kernel-local 4096")
         .go()
         .exits(3)
         .complains("local memory, and the device has only 1024");

@@ -54,18 +54,18 @@ fn runs_every_sweep(profile: &Profile) {
 testkit::on_every_played_device!(is_found_sound);
 
 fn is_found_sound(profile: &Profile) {
-    let check = run("check --duration 0.05", profile);
+    // The other tests keep the processor busy, and a GPU that seems busy or fades is not sound.
+    // A played timer hides them. Without one, a fixed delay in every launch does, over a short load.
+    let (args, steadily) = match has_timer(profile) {
+        true => ("check --duration 0.05", "reads 90"),
+        false => ("check", "slow enqueue 3"),
+    };
+    let check = run(args, profile);
     if !profile.has_int64() {
         check.go().refuses_plainly("64-bit integers");
         return;
     }
-    // The other tests keep the processor busy, and a GPU that seems busy gets no verdict. A fixed
-    // delay in every launch, on the host's clock, hides them.
-    let mut delayed = check.faults("slow enqueue 3");
-    if has_timer(profile) {
-        delayed = delayed.also_faults("timer zero");
-    }
-    let result = profile.result_of(&delayed.go());
+    let result = profile.result_of(&check.faults(steadily).go());
     assert!(result["verdict"] == "sound" && result["gb_per_s"].as_f64() > Some(0.0), "{result}");
 }
 

@@ -80,8 +80,10 @@ fn every_sweep_is_right_on_every_driver() {
             ["stream", "offset", "banks"].map(|name| sweeps[name].as_array().unwrap().len()),
             [8, 33, 34]
         );
-        assert!(driver != Driver::Rusticl || result["timer"] == "host");
-        assert!(driver != Driver::Rusticl || result["methods"]["banks"]["timer"] == "host");
+        // Rusticl's timer did not work yet.
+        if result["device"]["driver"].as_str().unwrap().starts_with("22.") {
+            assert_eq!([&result["timer"], &result["methods"]["banks"]["timer"]], ["host"; 2]);
+        }
         assert_eq!(result["methods"]["transfer"]["timer"], "host");
         let size = number(&result["methods"]["stream"], "size_bytes");
         let arrays: Vec<_> = sweeps["stream"]
