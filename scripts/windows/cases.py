@@ -1,5 +1,6 @@
 """What scripts/test-windows checks. Every run asserts on its exit code and on what it printed."""
 
+import csv
 import json
 import os
 import re
@@ -45,6 +46,11 @@ void put(global float *to, size_t at, float value) { to[at] = value; }
 SHIFT = """kernel void shift(global int *a) {
     int next = a[(get_global_id(0) + 1) % 64];
     a[get_global_id(0)] = next;
+}
+"""
+SUMS = """kernel void sums(global float *sums, global const float *table, int n) {
+    for (int row = 0; row < n; row++)
+        sums[get_global_id(0)] += table[row * n + get_global_id(0)];
 }
 """
 
@@ -154,6 +160,19 @@ class Simulator(Case):
         self.assertIn("    return from[at];", listing["mes noyaux/tuile à part.h"])
         self.assertEqual(listing["en têtes/size.h"], SIZE_HEADER.splitlines())
 
+    def test_a_predicted_time_and_its_cure(self) -> None:
+        trace = ["trace", self.write("sommes.cl", from_notepad(SUMS)), "--global", "256",
+                 "--arg", "table=65536", "--arg", "n=256"]
+        self.tool("memmodel", *trace, says=r"about [\d.]+ .s on an H100.*sommes.cl:3 .*times as fast")
+        [here] = self.tool("memmodel", *trace, "--json", says="predicted").json()["results"][0]["kernels"]
+        [there] = self.on_linux(*trace, "--json")["results"][0]["kernels"]
+        self.assertGreater(here["predicted"]["time_s"], 0)
+        self.assertEqual((here["predicted"], here["findings"]), (there["predicted"], there["findings"]))
+
+    def test_a_stray_access(self) -> None:
+        self.tool("memmodel", "trace", self.write("fill.cl", FILL), "--global", "64", "--arg", "out=63",
+                  code=1, says=r"fill.cl:1: item 63 writes out\[63\]")
+
     def test_a_race_has_its_lines(self) -> None:
         self.write("mes noyaux/course.cl", from_notepad(SHIFT))
         race = self.tool("memmodel", "trace", r"mes noyaux\course.cl", "--global", "64", "--json", code=1,
@@ -203,6 +222,18 @@ class Simulator(Case):
                                    env=env, code=code, says=says)
                 self.assertEqual(marked.json()["results"][0]["files"][0]["verdict"], verdict)
 
+    def test_marking_a_class(self) -> None:
+        solution = self.tool("memmodel", "solution", "coalesce", says="visitor").out
+        self.tool("memmodel", "start", "coalesce", says="Wrote coalesce.cl")
+        self.write("élèves/Chloé.cl", (self.folder / "coalesce.cl").read_text())
+        self.write("élèves/René.cl", solution.replace("3 * in[i]", "2 * in[i]"))
+        self.write("élèves/Zoë.cl", from_notepad(solution))
+        marked = self.tool("memmodel", "check", "coalesce", "élèves", "--csv", "--feedback", r"avis\un",
+                           env=NO_DLL, code=1, says="Zoë")
+        marks = [(row["verdict"], float(row["score"])) for row in csv.DictReader(marked.out.splitlines())]
+        self.assertEqual(marks, [("incomplete", 4), ("wrong_result", 0), ("passed", 10)])
+        self.assertIn("out[", (self.folder / "avis/un/René.txt").read_text())
+
     def test_where_clang_is_found(self) -> None:
         trace = ["memmodel", "trace", self.write("fill.cl", FILL)]
         self.tool(*trace, env=NO_CLANG, code=3, says="clang is not installed.*`winget install LLVM.LLVM`")
@@ -218,7 +249,8 @@ class Simulator(Case):
         self.assertIn("interrupted", shown)
 
     def test_a_whole_program_needs_linux(self) -> None:
-        self.tool("memmodel", "trace", "--", "cmd", code=3, says="only on Linux.*WSL")
+        for command in ["trace", "time"]:
+            self.tool("memmodel", command, "--", "cmd", code=3, says="only on Linux.*WSL")
 
 
 class Loader(Case):
