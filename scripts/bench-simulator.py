@@ -5,10 +5,12 @@
 
 Both run every group of each lab's worked solution on its large case, and of a naive product of
 256 x 256 matrices. Every buffer is filled with ones. memmodel also counts and seeks all faults.
+The name `loops` times memmodel alone on two long loops of loads, and gives its peak memory.
 """
 
 import json
 import math
+import os
 import re
 import statistics
 import subprocess
@@ -23,6 +25,12 @@ LABS = Path(__file__).resolve().parent.parent / "kernels" / "memmodel"
 SCALAR_BYTES = {"uchar": 1, "int": 4, "uint": 4, "float": 4}
 # Oclgrind takes seconds, so it runs once. Ours is the median of so many runs.
 RUNS = 5
+LOOP = """kernel void loop(global const uint *table, global uint *sums, uint loads) {
+    uint item = get_global_id(0), sum = 0;
+    for (uint step = 0; step < loads; step++)
+        sum += table[(item + step) % 65536];
+    sums[item] = sum;
+}"""
 
 
 @dataclass
@@ -91,6 +99,23 @@ def on_memmodel(program: str, launch: Launch, folder: Path) -> float:
     return statistics.median(seconds for seconds, _ in runs)
 
 
+def long_loop(program: str, loads: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "k.cl").write_text(LOOP)
+        command = [program, "trace", "k.cl", "--all-groups", "--json", "--timeout", "120"]
+        command += ["--global", "65536", "--arg", f"loads={loads}"]
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            result = json.load(process.stdout)
+            # Only this call gives the peak of one child, with that child's own children.
+            peak_kib = os.wait4(process.pid, 0)[2].ru_maxrss
+        seconds = time.perf_counter() - start
+    if not result["results"][0]["kernels"][0]["complete"]:
+        sys.exit(f"the trace of {loads} loads is not complete")
+    return f"{loads} loads in each of 65536 items: {seconds:.2f} s, {peak_kib * 1024 / 1e6:.0f} MB"
+
+
 def main() -> None:
     program = str(Path(sys.argv[1]).resolve()) if len(sys.argv) > 1 else "memmodel"
     labs = [lab.parent for lab in sorted(LABS.glob("*/lab.toml")) if lab.parent.name != "template"]
@@ -98,7 +123,10 @@ def main() -> None:
     launches["naive"] = launch_of(LABS / "matmul", "reference.cl")
     ratios = {}
     print(f"{'kernel':<12}{'Oclgrind, s':>12}{'memmodel, s':>13}{'ratio':>8}")
-    for name in sys.argv[2:] or launches:
+    for name in sys.argv[2:] or [*launches, "loops"]:
+        if name == "loops":
+            print(long_loop(program, 1000), long_loop(program, 10_000), sep="\n")
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             (folder / "k.cl").write_text(launches[name].source)
