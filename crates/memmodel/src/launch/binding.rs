@@ -1,5 +1,7 @@
 //! Giving each of a kernel's parameters its argument.
 
+use std::ops::Range;
+
 use bytemuck::allocation::try_zeroed_vec;
 use clcore::{AddressSpace, Error, RawArg, Result};
 use clsim::image::{Layout, Sampler};
@@ -17,6 +19,8 @@ use super::{
 
 /// Beyond any device, and small enough that sums of sizes cannot overflow.
 const MOST_BYTES: u64 = 1 << 52;
+/// Data passes through the host in pieces of about this size, however large a buffer is.
+const PIECE_BYTES: u64 = 16 << 20;
 
 pub enum Binding {
     Array(Array),
@@ -87,6 +91,18 @@ impl Array {
         })?;
         self.contents.fill(&self.element, 0, &mut bytes)?;
         Ok(bytes)
+    }
+
+    /// Makes `bytes` what these `elements` hold before a launch.
+    pub fn initial(&self, elements: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
+        bytes.resize((elements.end - elements.start) as usize * self.element.bytes, 0);
+        self.contents.fill(&self.element, elements.start, bytes)
+    }
+
+    /// Ranges of elements that cover it, each small enough to hold on the host.
+    pub fn pieces(&self) -> impl Iterator<Item = Range<u64>> + use<> {
+        let (count, step) = (self.count, PIECE_BYTES.div_ceil(self.element.bytes as u64));
+        (0..count).step_by(step as usize).map(move |first| first..count.min(first + step))
     }
 
     pub fn bytes(&self) -> u64 {

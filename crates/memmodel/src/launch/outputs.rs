@@ -12,8 +12,6 @@ use super::{
     element::{Element, MOST_FIELDS},
 };
 
-/// Data is compared in pieces of about this size, however large a buffer is.
-const PIECE_BYTES: u64 = 16 << 20;
 const EXPONENTS: usize = 1 << 11;
 const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
@@ -35,6 +33,24 @@ pub struct Output<'a> {
     /// If it is an image.
     pub layout: Option<Layout>,
     pub read: Read<'a>,
+}
+
+/// The evidence that the kernel ran at all.
+pub fn changed_anything(outputs: &[Output]) -> Result<bool> {
+    let written = outputs.iter().filter(|own| own.array.is_writable);
+    let pieces = written.flat_map(|own| own.array.pieces().map(move |piece| (own, piece)));
+    let mut pieces = Vec::from_iter(pieces);
+    // Every buffer's first piece comes before any second, so that a large input is not read whole.
+    pieces.sort_by_key(|(_, piece)| piece.start);
+    let [mut before, mut after] = [Vec::new(), Vec::new()];
+    for (output, piece) in pieces {
+        output.array.initial(piece.clone(), &mut before)?;
+        (output.read)(piece, &mut after)?;
+        if before != after {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Buffers are paired by name. Each of the `baseline`'s outputs needs a partner, while a buffer
@@ -70,6 +86,12 @@ pub fn agreement(variant: &[Output], baseline: &[Output], tolerance: f64) -> Res
         (Some(how), _) => Agreement::Different(how),
         (None, Some(why)) => Agreement::Unknown(why),
         (None, None) if compared == 0 => Agreement::Unknown("there is no output".into()),
+        // An output that was saved from a program's loop may hold the answer already.
+        (None, None) if !changed_anything(baseline)? => Agreement::Unknown(
+            "the first variant changed no buffer, so doing nothing would agree with it; give its \
+             outputs random data with --arg NAME=COUNT"
+                .into(),
+        ),
         (None, None) => Agreement::Same,
     })
 }
@@ -124,12 +146,11 @@ fn unequal(
     mut visit: impl FnMut(u64, &[u8], &[u8]),
 ) -> Result<()> {
     let bytes = wider.element.bytes;
-    let step = PIECE_BYTES.div_ceil(bytes as u64);
     let mut pieces = [Vec::new(), Vec::new()];
-    for first in (0..wider.count).step_by(step as usize) {
+    for Range { start: first, end } in wider.pieces() {
         for (output, piece) in pair.iter().zip(&mut pieces) {
             let scale = (bytes / output.array.element.bytes) as u64;
-            (output.read)(first * scale..wider.count.min(first + step) * scale, piece)?;
+            (output.read)(first * scale..end * scale, piece)?;
         }
         if pieces[0] != pieces[1] {
             let elements = (first..).zip(pieces[0].chunks(bytes).zip(pieces[1].chunks(bytes)));

@@ -60,6 +60,16 @@ fn a_launch_file_gives_all_of_a_launch_and_flags_override_it() {
 }
 
 #[test]
+fn a_launch_file_s_argument_goes_to_the_entries_that_have_it() {
+    let keys = "file = 'k.cl'\noptions = '-DFACTOR=2'\nargs.more = 1\nargs.in = 4096";
+    for command in ["time", "trace"] {
+        let go = |entries| with_file(&format!("{command} in/a.toml --entry {entries}"), keys).go();
+        go("ids,g64").exits(0);
+        go("g64,g256").exits(2).complains("a.toml:3: arg more: no parameter has that name");
+    }
+}
+
+#[test]
 fn a_mistake_in_a_launch_file_gets_its_line() {
     for (last, complaint) in [
         ("globel = [4]", "a.toml:4: unknown field `globel`"),

@@ -54,6 +54,21 @@ fn a_sweep_survives_its_bad_variants_and_never_picks_one() {
 }
 
 #[test]
+fn an_output_that_holds_the_answer_already_passes_no_variant() {
+    let kernels = "kernel void each(global int *out) { out[get_global_id(0)] = 7; }
+                   kernel void one(global int *out) { if (get_global_id(0) == 0) out[0] = 7; }";
+    for command in ["time", "trace"] {
+        let go = |out: &str| {
+            let words = format!("{command} k.cl --entry each,one --same --arg out={out}");
+            let run = run(&words).file("k.cl", kernels);
+            if command == "time" { run.faults(&small_buffers()) } else { run.drivers(&[]) }.go()
+        };
+        go("4096:7..8").exits(3).prints("the first variant changed no buffer");
+        go("4096").exits(1).prints("differs from that of each");
+    }
+}
+
+#[test]
 fn a_trace_compares_outputs_unless_it_is_told_not_to() {
     copy("trace", "--vary PER=1,16").go().exits(1).prints("differs");
     copy("trace", "--vary PER=1,16 --no-same").go().exits(0).prints("output was not compared");

@@ -103,7 +103,7 @@ impl<'a> Trial<'a> {
             return Ok(None);
         }
         let mut initial = Vec::new();
-        buffer.initial(0..buffer.array.count, &mut initial)?;
+        buffer.array.initial(0..buffer.array.count, &mut initial)?;
         let comparison = Comparison {
             name: &buffer.array.name,
             case: label,
@@ -193,7 +193,7 @@ fn stray_write(buffer: &Filled, label: &str) -> Result<Option<Finding>> {
 fn changed_input(buffer: &Filled, label: &str) -> Result<Option<Finding>> {
     let Some(at) = buffer.first_changed()? else { return Ok(None) };
     let [mut was, mut is] = [Vec::new(), Vec::new()];
-    buffer.initial(at..at + 1, &mut was)?;
+    buffer.array.initial(at..at + 1, &mut was)?;
     buffer.read(at..at + 1, &mut is)?;
     Ok(Some(diagnose::changed_input(
         label,

@@ -5,7 +5,7 @@ pub mod ranking;
 mod settle;
 mod sweep;
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use clcore::{
     Error, Result,
@@ -214,27 +214,34 @@ pub fn share_out_arguments(
     variants: &[Variant],
     mut parameters_of: impl FnMut(&Variant) -> Result<Option<Vec<String>>>,
 ) -> Result<Vec<Variant>> {
-    let mut shared = variants.to_vec();
-    let mut known = Vec::new();
-    let mut all_built = true;
-    for variant in shared.iter_mut().filter(|variant| !variant.launch.arguments.is_empty()) {
-        let names = parameters_of(variant);
-        let names =
-            names.or_else(|error| Refusals::default().take(variant, error).map(|_| None))?;
-        let Some(names) = names else {
-            all_built = false;
-            continue;
-        };
-        variant.check_own_arguments(&names)?;
-        variant.launch.arguments.retain(|argument| names.contains(&argument.name));
-        known.extend(names);
+    let mut parameters = Vec::new();
+    for variant in variants {
+        let is_needed = !variant.launch.arguments.is_empty();
+        let names = if is_needed { parameters_of(variant) } else { Ok(Some(Vec::new())) };
+        parameters
+            .push(names.or_else(|error| Refusals::default().take(variant, error).map(|_| None))?);
     }
-    known.sort_unstable();
-    known.dedup();
+    // All that the variants of one operand or of all take, unless one of them does not build.
+    let known = |operand: Option<&String>| {
+        let all = variants.iter().zip(&parameters);
+        let chosen = all.filter(|(own, _)| operand.is_none_or(|operand| own.operand == *operand));
+        let names = chosen.map(|(_, names)| names.clone()).collect::<Option<Vec<_>>>()?;
+        Some(Vec::from_iter(BTreeSet::from_iter(names.concat())))
+    };
+    let mut shared = variants.to_vec();
+    for (variant, names) in shared.iter_mut().zip(&parameters) {
+        if let Some(known) = known(Some(&variant.operand)) {
+            variant.check_own_arguments(&known)?;
+        }
+        let Some(names) = names else { continue };
+        variant.launch.arguments.retain(|argument| names.contains(&argument.name));
+        variant.own_arguments.retain(|argument| names.contains(&argument.name));
+    }
+    let Some(known) = known(None) else { return Ok(shared) };
     let mut given = variants.iter().flat_map(|variant| &variant.launch.arguments);
     match given.find(|argument| !known.contains(&argument.name)) {
-        Some(stray) if all_built => Err(unknown_argument(&stray.name, &known)),
-        _ => Ok(shared),
+        Some(stray) => Err(unknown_argument(&stray.name, &known)),
+        None => Ok(shared),
     }
 }
 

@@ -14,11 +14,9 @@ use crate::{
     launch::{
         dump::DumpFile,
         job::{Judged, LaunchEvent, Stage, Stop},
+        outputs::Output,
     },
 };
-
-/// Data passes through the host in pieces of about this size, however large a buffer is.
-const PIECE_BYTES: u64 = 16 << 20;
 
 pub struct Loaded<'a> {
     built: &'a Built<'a>,
@@ -109,12 +107,20 @@ impl<'a> Loaded<'a> {
             files.iter().zip(&self.built.bindings).filter(|(_, binding)| binding.array().is_some());
         for ((file, _), filled) in of_arrays.zip(&self.buffers) {
             let Some(file) = file else { continue };
-            file.write(filled.pieces().map(|piece| {
+            file.write(filled.array.pieces().map(|piece| {
                 let mut bytes = Vec::new();
                 filled.read(piece, &mut bytes).map(|()| bytes)
             }))?;
         }
         Ok(())
+    }
+
+    pub fn outputs(&self) -> Vec<Output<'_>> {
+        Vec::from_iter(self.buffers.iter().map(|own| Output {
+            array: own.array,
+            layout: own.layout,
+            read: Box::new(|elements, bytes| own.read(elements, bytes)),
+        }))
     }
 
     /// Waits for the launches so far, and finds fault with one that wrote outside a buffer.
@@ -196,9 +202,9 @@ impl<'a> Filled<'a> {
     /// Gives it the contents that it has before a first launch.
     pub fn reset(&self) -> Result<()> {
         let mut bytes = Vec::new();
-        for piece in self.pieces() {
+        for piece in self.array.pieces() {
             let first = piece.start;
-            self.initial(piece, &mut bytes)?;
+            self.array.initial(piece, &mut bytes)?;
             match &self.storage {
                 Storage::Buffer(guarded) => {
                     guarded.write(self.session, self.offset_of(first), &bytes)
@@ -211,31 +217,16 @@ impl<'a> Filled<'a> {
 
     /// The first element that is no longer as it was before the first launch.
     pub fn first_changed(&self) -> Result<Option<u64>> {
-        self.pieces().find_map(|piece| self.first_changed_in(piece).transpose()).transpose()
-    }
-
-    /// The same within one of [`Filled::pieces`].
-    pub fn first_changed_in(&self, piece: Range<u64>) -> Result<Option<u64>> {
         let [mut before, mut after] = [Vec::new(), Vec::new()];
-        self.initial(piece.clone(), &mut before)?;
-        self.read(piece.clone(), &mut after)?;
-        Ok((before != after).then(|| {
-            let same_bytes = before.iter().zip(&after).take_while(|(was, is)| was == is).count();
-            piece.start + (same_bytes / self.array.element.bytes) as u64
-        }))
-    }
-
-    /// Ranges of elements that cover the array, each small enough to hold on the host.
-    pub fn pieces(&self) -> impl Iterator<Item = Range<u64>> + use<> {
-        let count = self.array.count;
-        let step = PIECE_BYTES.div_ceil(self.array.element.bytes as u64);
-        (0..count).step_by(step as usize).map(move |first| first..count.min(first + step))
-    }
-
-    /// Makes `bytes` what these `elements` held before the first launch.
-    pub fn initial(&self, elements: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
-        bytes.resize(self.offset_of(elements.end - elements.start) as usize, 0);
-        self.array.contents.fill(&self.array.element, elements.start, bytes)
+        for piece in self.array.pieces() {
+            self.array.initial(piece.clone(), &mut before)?;
+            self.read(piece.clone(), &mut after)?;
+            if before != after {
+                let same = before.iter().zip(&after).take_while(|(was, is)| was == is).count();
+                return Ok(Some(piece.start + (same / self.array.element.bytes) as u64));
+            }
+        }
+        Ok(None)
     }
 
     /// Makes `bytes` what these `elements` hold now.

@@ -1,6 +1,5 @@
 //! `time` on the device.
 
-mod compare;
 mod copy;
 
 use clcore::{Error, Session, timing::Timer, worker::Sink};
@@ -10,7 +9,7 @@ pub use crate::launch::outputs::Agreement;
 use crate::launch::{
     Dump, Geometry, Launch,
     job::{Judged, KernelJob, LaunchEvent, Stage, Stop},
-    outputs::agreement,
+    outputs::{agreement, changed_anything},
     variants::Turn,
     worker::{self, Built, Guards, Loaded, sampling},
 };
@@ -85,7 +84,7 @@ impl KernelJob for TimeVariant {
         let mut loaded = built.load(Guards::Around)?;
         progress(0.4, "running");
         loaded.run_once()?;
-        if !compare::changed_anything(&loaded)? {
+        if !changed_anything(&loaded.outputs())? {
             own.emit(Event::Idle);
         }
         if let Some(files) = files {
@@ -136,7 +135,7 @@ fn run_beside(
     }
     let mut first = built.load(Guards::Around)?;
     first.run_once()?;
-    Ok(agreement(&compare::outputs(loaded), &compare::outputs(&first), tolerance)?)
+    Ok(agreement(&loaded.outputs(), &first.outputs(), tolerance)?)
 }
 
 fn is_lack_of_means(error: &Error) -> bool {
