@@ -40,12 +40,17 @@ pub const OPTIMISED: &[&str] = &[
     "-unroll-max-upperbound=17",
 ];
 
-/// NVIDIA's compiler unrolls larger constant loops in full than clang does, which also puts the
-/// private arrays that they index into registers. Past 64 rounds that only makes the code long, but
+/// NVIDIA's compiler unrolls larger constant loops in full than clang does, and larger ones still if
+/// that may put a private array into registers. Past 64 rounds that only makes the code long, but
 /// clang would hold a `#pragma unroll` in `ir` to such a limit too.
-pub fn unrolling_as_a_card(ir: &str) -> &'static [&'static str] {
-    let both = &["-mllvm", "-unroll-threshold=300", "-mllvm", "-unroll-full-max-count=64"];
-    if ir.contains("llvm.loop.unroll.enable") { &both[..2] } else { both }
+pub fn unrolling_as_a_card(ir: &str) -> Vec<&'static str> {
+    let has_array = ir.contains(" = alloca [");
+    let size = if has_array { "-unroll-threshold=600" } else { "-unroll-threshold=300" };
+    let mut flags = vec!["-mllvm", size];
+    if !ir.contains("llvm.loop.unroll.enable") {
+        flags.extend(["-mllvm", "-unroll-full-max-count=64"]);
+    }
+    flags
 }
 
 /// These two split the optimised build, so that its IR can be changed before the passes run.

@@ -158,10 +158,10 @@ impl Clang {
         };
         let plain = compile(text, flags::NO_PASSES)?.output;
         let (counted, unrolling) = match source.counting {
-            Counting::ForMarks => (with_opaque_tables(&plain), &[][..]),
+            Counting::ForMarks => (with_opaque_tables(&plain), Vec::new()),
             _ => (with_movable_built_ins(&plain), flags::unrolling_as_a_card(&plain)),
         };
-        compile(&change(&counted), &[flags::FROM_IR, unrolling].concat())
+        compile(&change(&counted), &[flags::FROM_IR, &unrolling].concat())
     }
 
     fn build_for(

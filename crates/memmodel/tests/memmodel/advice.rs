@@ -161,6 +161,20 @@ fn a_spilled_array_and_a_hot_counter_are_found_with_no_waste_in_any_request() {
 }
 
 #[test]
+fn a_tile_of_sums_with_constant_bounds_stays_in_registers() {
+    let tile = of_floats(
+        "float sums[32] = {0};
+        for (int step = 0; step < 8 * in[0]; step++)
+            for (int k = 0; k < 32; k++) sums[k] = mad(in[step], k, sums[k]);
+        for (int c = 0; c < 8; c++)
+            for (int r = 0; r < 4; r++)
+                if (r < 4 * in[1] && c < 8 * in[2]) out[(4 * c + r) * 256 + i] = sums[4 * c + r];",
+    );
+    let found = findings(&format!("--global 256 --arg out=8192 {UNTIMED}"), &tile);
+    assert!(found.iter().all(|own| own["code"] != "private_array"), "{found:#?}");
+}
+
+#[test]
 fn conflicts_of_two_kinds_in_one_array_are_one_finding() {
     let source = of_floats(
         "local float tile[1024];
