@@ -70,6 +70,22 @@ fn a_pyopencl_program_is_traced_and_an_endless_one_is_ended() {
 }
 
 #[test]
+fn loads_are_not_counted_as_repeats_across_launches() {
+    let program = "import pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+product = cl.Program(context, '''kernel void product(global int *c, global const int *a) {
+    int x = get_global_id(0), y = get_global_id(1), sum = 0;
+    for (int k = 0; k < 32; k++) sum += a[32 * k + x] * (k + y);
+    c[32 * y + x] = sum;
+}''').build().product
+c, a = (cl.Buffer(context, cl.mem_flags.READ_WRITE, 4096) for _ in 'ca')
+for _ in range(3): product(queue, (32, 32), (32, 8), c, a).wait()";
+    let outcome = run("trace -- /usr/bin/python3 three.py").file("three.py", program).go();
+    outcome.exits(0).prints("each value of a 32 times");
+}
+
+#[test]
 fn bad_requests_are_named() {
     run("trace --global 64 -- true").go().exits(2).complains("--global describes a file's launch");
     run("trace -- no-such-program").go().exits(2).complains("no program called no-such-program");

@@ -54,9 +54,10 @@ impl<'a> Evidence<'a> {
         arguments.any(|argument| matches!(argument, Argument::SameAs(_)))
     }
 
-    /// What the whole grid asks for, if only a sample of it ran.
+    /// What one launch's whole grid asks for, even if a sample of it ran, or several launches.
     pub fn bytes_of_grid(&self, traffic: &Traffic) -> f64 {
-        traffic.bytes() as f64 * self.kernel.groups as f64 / self.kernel.groups_traced.max(1) as f64
+        let groups = self.kernel.groups as f64 / self.kernel.launches as f64;
+        traffic.bytes() as f64 * groups / self.kernel.groups_traced.max(1) as f64
     }
 
     /// The access that stands for the launch as a whole: the costliest, on the slowest line if known.
