@@ -186,7 +186,11 @@ impl Comparison<'_> {
         } else if first_group_is_right && later_groups_are(Cell::Wrong) {
             Some("only the first group is right: the others need their group's or global id")
         } else if self.counts_fall_short() {
-            Some("lost updates: counts are only ever too low")
+            let is_zero = |&i: &usize| self.cell(self.actual, i) == self.cell(self.initial, i);
+            Some(match bad.iter().all(is_zero) {
+                true => "some counters were never added to, and all the others are right",
+                false => "counts are only ever too low: some items or updates are left out",
+            })
         } else {
             self.cause_at_an_edge(bad)
         }
@@ -268,7 +272,7 @@ fn is_near_an_end(at: usize, length: usize) -> bool {
 mod tests {
     use super::*;
 
-    /// Four groups of 32, where each cell should be 1 and starts as 9 unless they are counters.
+    /// Four groups of 32, where each cell should go from 9 to 1, or as a counter from 0 to 2.
     fn fault(actual: impl Fn(usize) -> i32, counters: bool) -> Finding {
         let cells = |value: &dyn Fn(usize) -> i32| -> Vec<_> {
             (0..128).flat_map(|i| value(i).to_le_bytes()).collect()
@@ -279,7 +283,7 @@ mod tests {
             layout: Layout::Items { group: 32 },
             element: &Element::named("int").unwrap(),
             tolerance: 0.0,
-            expected: &cells(&|_| 1),
+            expected: &cells(&|_| if counters { 2 } else { 1 }),
             actual: &cells(&actual),
             initial: &cells(&|_| if counters { 0 } else { 9 }),
         };
@@ -307,11 +311,13 @@ mod tests {
     #[test]
     fn scattered_errors_get_no_guess() {
         assert_eq!(fault(|i| i32::from(i % 7 != 3), false).cause, None);
-        assert_eq!(fault(|i| i as i32 % 3, true).cause, None);
+        assert_eq!(fault(|i| i as i32 % 4, true).cause, None);
     }
 
     #[test]
-    fn counts_that_are_only_too_low_are_lost_updates() {
-        assert!(fault(|i| i as i32 % 2, true).cause.unwrap().starts_with("lost updates"));
+    fn counts_that_are_only_too_low_are_told_from_counters_that_were_skipped() {
+        let cause = |actual: fn(usize) -> i32| fault(actual, true).cause.unwrap();
+        assert!(cause(|i| if i < 100 { 2 } else { 0 }).starts_with("some counters were never"));
+        assert!(cause(|i| i as i32 % 3).starts_with("counts are only ever too low"));
     }
 }

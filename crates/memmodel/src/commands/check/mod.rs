@@ -238,7 +238,8 @@ impl Marking<'_> {
                 );
             }
             Found::Unclear(why) => {
-                return Err(not_checked(cannot(why, "name the right file on the command line")));
+                let what = format!("{path}: {why}");
+                return Err(not_checked(cannot(&what, "name the right file on the command line")));
             }
             Found::Unreadable(why) => return Err(unreadable(why)),
         }

@@ -100,7 +100,8 @@ impl<'a> Stopwatch<'a> {
             }
             (Some(wanted), None) if result.speed.is_none_or(|speed| speed < wanted) => {
                 let message = format!(
-                    "The answer is right, but --min-speed asks for {wanted} of the worked solution's speed."
+                    "The answer is right, but --min-speed asks for {:.0}% of the worked solution's speed.",
+                    100.0 * wanted
                 );
                 (result.passed, result.finding) = (false, Finding::new(Verdict::TooSlow, message));
             }
