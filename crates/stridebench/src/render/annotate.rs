@@ -20,12 +20,20 @@ const SUMMARY_LEFT: i32 = 40;
 const SUMMARY_INDENT: i32 = 80;
 /// Generous for the summary's font, since the viewer chooses which one that is.
 const CHARACTER_WIDTH: u32 = 7;
+/// More would run into the next panel's caption.
+const CAPTION_CHARACTERS: usize = 68;
 
-/// One line with what `report` found in a sweep.
+/// One line with what `report` found in a sweep: as many of its findings as fit under a panel.
 pub fn caption(report: &Report, sweep: &Sweep) -> String {
+    if report.methods.get(sweep.name).is_some_and(|method| method.busy) {
+        return "only rough: the device was busy".into();
+    }
     let phrases =
         report.findings_of(sweep.name).filter_map(|finding| (sweep.digest)(finding).caption);
-    text::clean(&phrases.collect::<Vec<_>>().join(";  "))
+    let line = text::clean(&phrases.collect::<Vec<_>>().join(";  "));
+    let Some((end, _)) = line.char_indices().nth(CAPTION_CHARACTERS) else { return line };
+    let whole = line[..end].rsplit_once(";  ").or(line[..end].rsplit_once(' '));
+    format!("{} ...", whole.map_or(&line[..end], |(whole, _)| whole))
 }
 
 /// A dashed line across the plot, as where a cache ends.
@@ -92,4 +100,21 @@ pub fn draw_summary(area: &Area, lines: &[SummaryLine]) -> Drawn {
         area.draw(&Text::new(line.text.as_str(), (SUMMARY_LEFT + SUMMARY_INDENT, y), text_style))?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sweeps::{self, testing::recorded};
+
+    #[test]
+    fn a_caption_fits_its_panel_and_says_when_the_device_was_busy() {
+        let transfer = sweeps::find("transfer").unwrap();
+        let mut report = recorded("pocl");
+        report.sweeps["transfer"].iter_mut().for_each(|own| (own.spread, own.noisy) = (2.0, true));
+        report.findings = sweeps::findings(&report, &["transfer"]);
+        assert_eq!(caption(&report, transfer), "the gain from pinning, to the device: unclear ...");
+        report.methods["transfer"].busy = true;
+        assert_eq!(caption(&report, transfer), "only rough: the device was busy");
+    }
 }

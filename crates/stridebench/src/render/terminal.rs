@@ -1,10 +1,13 @@
 //! One sweep for a person: what was done, its table, its chart and what was found.
 
-use clcore::text::{self, Page};
+use clcore::{
+    text::{self, Page},
+    timing,
+};
 
 use super::{chart, panel::Panel, table};
 use crate::{
-    model::report::Report,
+    model::{point::Point, report::Report},
     sweeps::{Scale, Sweep},
 };
 
@@ -18,7 +21,9 @@ pub fn sweep(report: &Report, sweep: &Sweep, width: usize) -> String {
     out += "\n";
     out += &table::draw(points, sweep, width);
     if points.iter().any(|point| point.noisy) {
-        out += &page.wrap("", "  ", "~ noisy: the spread of its samples is over 5%");
+        let is_only_slow = |point: &Point| point.noisy && !timing::is_noisy(&point.samples_s);
+        let or = if points.iter().any(is_only_slow) { ", or its trial was faster" } else { "" };
+        out += &page.wrap("", "  ", &format!("~ noisy: the spread of its samples is over 5%{or}"));
     }
     if points.iter().any(|point| point.cached) {
         out += &page.wrap("", "  ", "* it touches too little memory to rule out a cache's help");
