@@ -277,7 +277,9 @@ impl<'t> Reader<'_, 't> {
             "alloca" => {
                 let ty = self.ty(cursor)?;
                 if cursor.eat(",") && super::types::starts_type(cursor.peek()) {
-                    return Err(Error::unsupported("an array whose length is not a constant"));
+                    return Err(Error::unsupported(
+                        "alloca, or an array whose length is not a constant",
+                    ));
                 }
                 made(Opcode::Alloca(ty), Type::Pointer, Vec::new(), text)
             }
