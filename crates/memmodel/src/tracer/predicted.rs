@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The median error on the launches that were set aside: see `docs/performance.md`.
-pub const USUAL_ERROR: f64 = 0.06;
+/// The median error on other projects' kernels, which are most like a user's: see `docs/performance.md`.
+pub const USUAL_ERROR: f64 = 0.18;
 /// A launch that takes less than so many empty ones is too brief for a cure to show in its time.
 const BRIEF: f64 = 3.0;
 
