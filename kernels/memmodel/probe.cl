@@ -12,7 +12,10 @@ typedef struct { memmodel_type memmodel_value; char memmodel_end; } memmodel_sam
 __constant memmodel_sample memmodel_ones = { MEMMODEL_ALL(1) };
 __constant memmodel_sample memmodel_minus_ones = { MEMMODEL_ALL(-1) };
 
-#define MEMMODEL_BYTE(space, sample, at) ((space volatile char *)&sample)[at]
+// The item's id is 0, but the compiler cannot know that, so it reads memory and does not fold the
+// padding away. With `volatile` instead, NVIDIA's driver fails the launch in some programs whose
+// kernel has a `constant` parameter.
+#define MEMMODEL_BYTE(space, sample, at) ((space char *)&sample)[at + get_global_id(0)]
 #define MEMMODEL_REPORT(space, ones, minus_ones)                                               \
     for (int memmodel_at = 0;                                                                  \
          memmodel_at < sizeof(memmodel_type) && memmodel_at < MEMMODEL_SAMPLE_BYTES;           \
