@@ -33,6 +33,11 @@ fn the_demo_prints_sixteen_to_a_row_and_passes() {
 }
 
 #[test]
+fn without_a_device_the_demo_says_what_needs_none() {
+    run("").drivers(&[]).go().exits(3).complains("next: `memmodel trace FILE.cl` and the labs");
+}
+
+#[test]
 fn the_demo_runs_a_users_kernel_behind_a_preamble() {
     let demo = |args: &str| {
         run(args)

@@ -47,6 +47,10 @@ impl Progress {
 
     /// Shows what is being done, and what share of it is finished.
     pub fn set(&self, share: f64, doing: &str) {
+        // `suspend` takes a bar with no message for one that is not on the screen.
+        if doing.is_empty() {
+            return;
+        }
         self.bar.update(|state| state.set_pos((share.clamp(0.0, 1.0) * STEPS) as u64));
         self.bar.set_message(text::clean(doing));
     }

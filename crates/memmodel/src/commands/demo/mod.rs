@@ -60,7 +60,7 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
     let width = width(args)?;
     let candidate = candidate(args)?;
     let user_code = user_code(args);
-    Ok(app.for_each_device(|app, runner, device| {
+    let outcome = app.for_each_device(|app, runner, device| {
         let mut output = Vec::new();
         let job = RunDemo { candidate: candidate.clone(), width };
         let mut attempt = Attempt::run(runner, device, job, |cells| output = cells);
@@ -77,7 +77,11 @@ pub fn perform(app: &mut App, args: &Args) -> eyre::Result<()> {
         let expected = kernel::expected(&input);
         let cells = Cells { input, output, expected, fault: attempt.fault };
         Report::new(&device.identity, LAB, passed, cells).present(app, text)
-    })?)
+    });
+    if outcome.as_ref().is_err_and(clcore::Error::is_lack_of_devices) {
+        app.suggest("`memmodel trace FILE.cl` and the labs of `memmodel list` need no device");
+    }
+    Ok(outcome?)
 }
 
 /// `device` is the flag that chooses the same one again.
